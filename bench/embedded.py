@@ -3,7 +3,7 @@
 import sys
 
 from bench.figures import Figure
-from bench.inboxes import running_inbox, stock
+from bench.inboxes import many_agents, running_inbox, stock
 from bench.load import Load, filing, rates
 from tests.support.processes import Process, accepts_connections, free_port
 
@@ -19,8 +19,8 @@ def measure() -> list[Figure]:
         )
         inbox.processes.append(bare.start())
         ours, theirs = rates(
-            Load(f"{inbox.url}/api/v1/blockers", f"Bearer {agent.token}", filing()),
-            Load(f"http://127.0.0.1:{port}/", "none", filing()),
+            Load(f"{inbox.url}/api/v1/blockers", many_agents(inbox), filing()),
+            Load(f"http://127.0.0.1:{port}/", ["none"], filing()),
         )
     detail = f"{ours:.0f} and {theirs:.0f} a second"
     return [

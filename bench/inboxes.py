@@ -12,7 +12,7 @@ from bench.load import filing
 from tests.support.live import LiveInbox
 
 # The rate is counted on every request, as in a real inbox, but its limit is out of reach.
-_ROOMY = {"INBOX_REQUESTS_PER_MINUTE": 10**8, "INBOX_MAX_OPEN_PER_AGENT": 0, "INBOX_TICK": "5s"}
+_ROOMY = {"INBOX_REQUESTS_PER_MINUTE": 10**8, "INBOX_TICK": "5s"}
 
 
 @contextmanager
@@ -33,6 +33,11 @@ def stock(inbox: Any, agent: Any, *, open_rows: int, closed_rows: int = 0) -> No
         inbox.python(f"from bench.copies import copy_row; copy_row({row.id}, {closed_rows - 1})")
     row = agent.files(**filing("1"))
     inbox.python(f"from bench.copies import copy_row; copy_row({row.id}, {open_rows - 1})")
+
+
+def many_agents(inbox: Any) -> list[str]:
+    """Their Authorization headers. Taking turns, they all stay under the limit on open rows."""
+    return [f"Bearer {inbox.agent().token}" for _ in range(100)]
 
 
 def signed_in(inbox: Any) -> httpx.Client:

@@ -36,16 +36,15 @@ def filing(number: str = UNIQUE) -> dict[str, Any]:
 @dataclass(frozen=True)
 class Load:
     url: str
-    authorization: str
+    authorizations: Sequence[str]  # used in turn
     body: dict[str, Any] | None = None
 
     def per_second(self, seconds: int) -> float:
         wrk = shutil.which("wrk") or sys.exit("wrk is not installed: apt-get install wrk")
         options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", str(Path(__file__).with_suffix(".lua"))]
-        headers = ["-H", f"Authorization: {self.authorization}", "-H", "Content-Type: application/json"]
         request = ["POST" if self.body else "GET", str(secrets.randbelow(10**9)), json.dumps(self.body)]
         run = subprocess.run(
-            [wrk, *options, *headers, self.url, "--", *request], capture_output=True, check=True
+            [wrk, *options, self.url, "--", *request, *self.authorizations], capture_output=True, check=True
         )
         requests, microseconds, errors = map(int, run.stdout.splitlines()[-1].split())
         if errors:

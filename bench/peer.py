@@ -10,7 +10,7 @@ import httpx
 import psycopg
 
 from bench.figures import Figure
-from bench.inboxes import running_inbox, stock
+from bench.inboxes import many_agents, running_inbox, stock
 from bench.load import OUTPUT, UNIQUE, Load, filing, rates
 from tests.support.live import clean_environment
 from tests.support.processes import Process, accepts_connections, free_port
@@ -28,13 +28,16 @@ def measure() -> list[Figure]:
     ):
         agent = inbox.agent()
         stock(inbox, agent, open_rows=ROWS)
-        ours = f"{inbox.url}/api/v1/blockers", f"Bearer {agent.token}"
+        ours, token = f"{inbox.url}/api/v1/blockers", [f"Bearer {agent.token}"]
         peer, key = _start_alerta(inbox, postgres.new_database())
         # Lists go first, while both sides hold the same number of rows.
         contests = {
-            "Lists of 50": (Load(*ours), Load(f"{peer}/alerts?status=open&page-size=50", key)),
-            "Repeats": (Load(*ours, filing("1")), Load(f"{peer}/alert", key, _alert("1"))),
-            "New filings": (Load(*ours, filing()), Load(f"{peer}/alert", key, _alert(UNIQUE))),
+            "Lists of 50": (Load(ours, token), Load(f"{peer}/alerts?status=open&page-size=50", key)),
+            "Repeats": (Load(ours, token, filing("1")), Load(f"{peer}/alert", key, _alert("1"))),
+            "New filings": (
+                Load(ours, many_agents(inbox), filing()),
+                Load(f"{peer}/alert", key, _alert(UNIQUE)),
+            ),
         }
         results = {name: rates(*sides) for name, sides in contests.items()}
     return [
@@ -58,7 +61,7 @@ def _alert(number: str) -> dict[str, Any]:
     }
 
 
-def _start_alerta(inbox: Any, database: str) -> tuple[str, str]:
+def _start_alerta(inbox: Any, database: str) -> tuple[str, list[str]]:
     """Its address, and the Authorization header of a key."""
     programs, port, key = _installed(), free_port(), secrets.token_hex(20)
     settings = {
@@ -96,7 +99,7 @@ def _start_alerta(inbox: Any, database: str) -> tuple[str, str]:
             [ROWS],
         )
         connection.execute("VACUUM ANALYZE")
-    return url, headers["Authorization"]
+    return url, [headers["Authorization"]]
 
 
 def _installed() -> Path:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from inbox.actions import lifecycle, receipts, repeating
@@ -12,7 +13,7 @@ from inbox.actions.placing import set_prerequisites
 from inbox.actions.writing import hold, lock, locking_blockers, record, write
 from inbox.config import current
 from inbox.models import Blocker, Event, Filer, Receipt
-from inbox.models.statements import Prepared, Slot, insert
+from inbox.models.statements import Prepared, PreparedCount, Slot, insert
 from inbox.queries.rows import Row, as_row
 from inbox.rules import advice
 from inbox.rules.bodies import FilingBody
@@ -27,6 +28,9 @@ def _newest_by(column: str) -> Prepared[Blocker]:
 
 
 _NEWEST_BY = {column: _newest_by(column) for column in ("key", "fingerprint")}
+# Spelled out: given the status as a parameter, SQLite would plan the statement anew each time.
+_OPEN = RawSQL(f"'{Status.OPEN}'", ())
+_open_rows_of = PreparedCount(lambda: Blocker.objects.filter(agent_id=Slot("agent"), status=_OPEN))
 
 
 @dataclass(frozen=True)
@@ -150,7 +154,7 @@ def _refuse_past_the_open_limit(filer: Filer) -> None:
     if not limit:
         return
     hold("open-rows", filer.agent.pk)
-    if Blocker.objects.filter(agent=filer.agent, status=Status.OPEN).count() >= limit:
+    if _open_rows_of(agent=filer.agent.pk) >= limit:
         raise TooMany(
             f"This agent already has {limit} open rows, its limit (INBOX_MAX_OPEN_PER_AGENT). "
             "Close those that you no longer need, or wait for answers.",

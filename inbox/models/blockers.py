@@ -79,7 +79,7 @@ class Blocker(models.Model):
         ]
         indexes = [
             models.Index(fields=["status", "place", "id"], name="blocker_in_order"),
-            models.Index(fields=["agent", "instance", "status", "place"], name="blocker_of_agent"),
+            models.Index(fields=["agent", "status", "instance", "place"], name="blocker_of_agent"),
             models.Index(fields=["fingerprint", "agent", "instance"], name="blocker_by_question"),
             models.Index(
                 fields=["key", "agent", "instance"], condition=Q(key__isnull=False), name="blocker_by_key"

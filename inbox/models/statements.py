@@ -43,15 +43,25 @@ class Prepared(Generic[Row]):
     def __call__(self, **values: str | int) -> list[Row]:
         connection = connections[DEFAULT_DB_ALIAS]
         model, sql, parameters, converters = self._compiled()
-        with preparing_cursor(connection) as cursor:
-            cursor.execute(sql, [values[p.name] if isinstance(p, Slot) else p for p in parameters])
-            found = [list(columns) for columns in cursor.fetchall()]
+        found = [list(columns) for columns in _fetch(connection, sql, parameters, values)]
         for position, (steps, expression) in converters.items():
             for columns in found:
                 for convert in steps:
                     columns[position] = convert(columns[position], expression, connection)
         names = _attribute_names(model)
         return [model.from_db(DEFAULT_DB_ALIAS, names, columns) for columns in found]
+
+
+class PreparedCount:
+    """As `Prepared`, for the number of rows."""
+
+    def __init__(self, build: Callable[[], models.QuerySet[Any]]) -> None:
+        self._compiled = cache(lambda: build().values("pk").query.sql_with_params())
+
+    def __call__(self, **values: str | int) -> int:
+        sql, parameters = self._compiled()
+        counting = f"SELECT COUNT(*) FROM ({sql}) AS counted"
+        return int(_fetch(connections[DEFAULT_DB_ALIAS], counting, parameters, values)[0][0])
 
 
 def insert(row: models.Model) -> None:
@@ -80,6 +90,12 @@ def preparing_cursor(connection: Any) -> Any:
     wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
     with connection.wrap_database_errors:
         return wrap(connection.Database.Cursor(connection.connection))
+
+
+def _fetch(connection: Any, sql: str, parameters: Iterable[Any], values: dict[str, Any]) -> Any:
+    with preparing_cursor(connection) as cursor:
+        cursor.execute(sql, [values[p.name] if isinstance(p, Slot) else p for p in parameters])
+        return cursor.fetchall()
 
 
 def _compile(rows: models.QuerySet[Any]) -> tuple[Any, str, Iterable[Any], dict[int, Any]]:

@@ -1,6 +1,9 @@
+import re
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from inbox.models import Agent, Blocker, Event
 
@@ -159,3 +162,15 @@ def test_an_edit_revises_the_question_and_can_lower_the_impact(agent, person):
     assert (edited.revision, edited.repeats, edited.recommended) == (2, 0, None)
     person.answers(edited, "c")
     assert agent.patch(f"/blockers/{row.id}", {"action": "Other"}).status_code == 409
+
+
+def test_the_limit_on_open_rows_is_checked_without_reading_settled_ones(agent):
+    with CaptureQueriesContext(connection) as queries:
+        agent.files("Ship it?")
+    (count,) = (query["sql"] for query in queries if "COUNT" in query["sql"])
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("SET LOCAL enable_seqscan = off")
+        cursor.execute(f"{connection.ops.explain_prefix} {count.replace('$1', '1')}")
+        plan = str(cursor.fetchall())
+    assert re.search(r"agent_id=\? AND status=\?|Index Cond: [^,]*status|blocker_open_", plan), plan
