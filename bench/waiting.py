@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import itertools
 import json
 import random
 import re
@@ -16,10 +17,10 @@ from bench.figures import Figure, percentile
 from bench.inboxes import running_inbox, stock
 
 MEGABYTES_FOR = {5_000: 250, 10_000: 300}
-VERDICTS = 200
-_GIVE_UP_SECONDS = 180
-# The larger crowd is measured once its waits have begun to run out and be renewed.
-_SETTLING_SECONDS = {5_000: 1, 10_000: 20}
+VERDICTS_FOR = {5_000: 200, 10_000: 1_000}
+# The larger crowd's verdicts so take more than 50 seconds, in which every wait runs out and is renewed.
+_SECONDS_APART = 0.05
+_GIVE_UP_SECONDS = 300
 _ARRIVING_TOGETHER = 250
 
 
@@ -31,32 +32,38 @@ def measure() -> list[Figure]:
         gc.disable()
         afterwards.callback(gc.enable)
         agent = inbox.agent()
-        stock(inbox, agent, open_rows=max(MEGABYTES_FOR) + VERDICTS * len(MEGABYTES_FOR))
+        stock(inbox, agent, open_rows=max(MEGABYTES_FOR) + sum(VERDICTS_FOR.values()))
         return asyncio.run(asyncio.wait_for(_measure(inbox, agent, inbox.person()), _GIVE_UP_SECONDS))
 
 
 async def _measure(inbox: Any, agent: Any, person: Any) -> list[Figure]:
     server, chance = psutil.Process(inbox.web.child.pid), random.Random(1)
     waiting: dict[int, asyncio.Task[float]] = {}
-    next_row, figures = 1, []
+    rows, figures = itertools.count(1), []
+
+    def start_waiting() -> None:
+        row = next(rows)
+        waiting[row] = asyncio.create_task(_wait(inbox.port, agent.token, row))
+
     for count, megabytes in MEGABYTES_FOR.items():
         while len(waiting) < count:
-            for row in range(next_row, next_row + min(_ARRIVING_TOGETHER, count - len(waiting))):
-                waiting[row] = asyncio.create_task(_wait(inbox.port, agent.token, row))
-                next_row = row + 1
+            for _ in range(min(_ARRIVING_TOGETHER, count - len(waiting))):
+                start_waiting()
             while await asyncio.to_thread(_waiters, inbox, person) < len(waiting) - _ARRIVING_TOGETHER // 2:
                 await asyncio.sleep(0.5)
-        await asyncio.sleep(_SETTLING_SECONDS[count])
-        memory, threads, delays = server.memory_info().rss / 1e6, server.num_threads(), []
-        for row in chance.sample(sorted(waiting), VERDICTS):
+        delays = []
+        for row in chance.sample(sorted(waiting), VERDICTS_FOR[count]):
             sent = await asyncio.to_thread(_answer, person, row)
             delays.append((await waiting.pop(row) - sent) * 1000)
-            await asyncio.sleep(0.02)
-        name, median = f"{count:,} waiting agents", f"median {percentile(delays, 0.5):.0f} ms"
+            start_waiting()
+            await asyncio.sleep(sent + _SECONDS_APART - time.perf_counter())
+        memory, threads = server.memory_info().rss / 1e6, server.num_threads()
+        name = f"{count:,} waiting agents"
+        spread = f"median {percentile(delays, 0.5):.0f} ms, slowest {max(delays):.0f} ms"
         figures += [
             Figure(f"{name}: memory", memory, "MB", at_most=megabytes),
             Figure(f"{name}: threads", threads, "", at_most=29),
-            Figure(f"{name}: wake-up at p99", percentile(delays, 0.99), "ms", at_most=100, detail=median),
+            Figure(f"{name}: wake-up at p99", percentile(delays, 0.99), "ms", at_most=100, detail=spread),
         ]
     for task in waiting.values():
         task.cancel()

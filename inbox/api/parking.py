@@ -1,5 +1,7 @@
 """How a view asks the ASGI front to wait, so that no thread or database connection waits with it."""
 
+import re
+
 from django.http import HttpResponse
 
 from inbox.rules.bodies import MAX_WAIT_SECONDS
@@ -7,11 +9,18 @@ from inbox.rules.bodies import MAX_WAIT_SECONDS
 PARK_HEADER = "x-inbox-park"
 # In the WSGI environment when the front calls a view again. No request header can set it.
 RESUMED = "inbox.resumed"
+_ROW_PATH = re.compile(r"/api/v1/blockers/([0-9]{1,18})/?")
 
 
 def park(response: HttpResponse, *, blocker_id: int, seconds: float) -> None:
     """The front holds this response back, and calls the view again when the row settles or time is up."""
     response[PARK_HEADER] = f"{blocker_id} {min(seconds, MAX_WAIT_SECONDS)}"
+
+
+def awaited_row(path: str, query: bytes) -> int | None:
+    """The row that a request asks to wait for. Only the view can say whether it may."""
+    found = _ROW_PATH.fullmatch(path) if query.startswith(b"wait=") else None
+    return int(found[1]) if found else None
 
 
 def read_park_header(value: bytes) -> tuple[int, float]:

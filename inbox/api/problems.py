@@ -3,12 +3,11 @@
 import logging
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, SuspiciousOperation
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from inbox.queries.health import is_outage
-from inbox.rules.errors import NotSignedIn, Refused, TooMany, Unavailable, Unreadable
+from inbox.models.connection import cause_of, is_outage, start_afresh
+from inbox.rules.errors import Refused, Unavailable, Unreadable, no_token
 from inbox.rules.inputs import explain
 from inbox.rules.json_body import PROBLEM_TYPE, problem_body, too_large
 
@@ -16,12 +15,8 @@ logger = logging.getLogger(__name__)
 
 
 def problem(refusal: Refused) -> HttpResponse:
-    response = HttpResponse(problem_body(refusal), status=refusal.status, content_type=PROBLEM_TYPE)
-    if isinstance(refusal, TooMany | Unavailable):
-        response["Retry-After"] = str(refusal.retry_after)
-    if isinstance(refusal, NotSignedIn):
-        response["WWW-Authenticate"] = "Bearer"
-    return response
+    body, headers = problem_body(refusal), refusal.headers
+    return HttpResponse(body, status=refusal.status, content_type=PROBLEM_TYPE, headers=headers)
 
 
 def as_problem(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
@@ -30,7 +25,7 @@ def as_problem(request: HttpRequest, error: Exception | type[Exception]) -> Http
 
 def _as_refusal(request: HttpRequest, error: Exception | type[Exception]) -> Refused:
     if isinstance(error, AuthenticationError):
-        return NotSignedIn("Send a valid token, as `Authorization: Bearer TOKEN`.", field="Authorization")
+        return no_token()
     if isinstance(error, HttpError) and isinstance(error.__cause__, Exception):
         error = error.__cause__  # Ninja wraps whatever the parser raises.
     if isinstance(error, Refused):
@@ -47,8 +42,8 @@ def _as_refusal(request: HttpRequest, error: Exception | type[Exception]) -> Ref
     if isinstance(error, SuspiciousOperation):
         return Unreadable("The request has too many parameters.", field="query")
     if is_outage(error):
-        connection.close()  # It may be alive, yet lead to a server that takes no writes.
-        logger.error("The database failed a request: %s", str(error).partition("\n")[0])
+        start_afresh()
+        logger.error("The database failed a request: %s", cause_of(error))
         return Unavailable("The database is away or full. Send the same request again shortly.")
     logger.exception("%s %s failed", request.method, request.path)
     return Refused("The inbox failed on this request. Its log has the cause.", status=500)

@@ -4,7 +4,7 @@ import logging
 import time
 from datetime import datetime, timedelta
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -14,6 +14,7 @@ from inbox.channels.failure import Outlook, SendFailed
 from inbox.engine.couriers import callback, notice, sms
 from inbox.engine.couriers.protocol import Courier, Send
 from inbox.models import Message
+from inbox.models.connection import is_outage, start_afresh
 
 logger = logging.getLogger(__name__)
 
@@ -79,10 +80,10 @@ def _record_patiently(message_id: int, attempt: int, outcome: str | SendFailed) 
     while True:
         try:
             return _record(message_id, attempt, outcome)
-        except (OperationalError, InterfaceError):
-            if time.monotonic() > deadline:
+        except Exception as error:
+            if not is_outage(error) or time.monotonic() > deadline:
                 raise
-            connection.close()
+            start_afresh()
             time.sleep(_RECORD_AGAIN_SECONDS)
 
 
@@ -100,9 +101,9 @@ def _claim(message_id: int) -> tuple[int, Send] | None:
     try:
         with transaction.atomic():
             send = COURIERS[message.channel].prepare(message, now)
-    except (OperationalError, InterfaceError):
-        raise
-    except Exception:
+    except Exception as error:
+        if is_outage(error):
+            raise
         # Left pending, it would be first in line for its destination for ever.
         logger.exception("Message %s cannot be prepared", message_id)
         _fail(message, SendFailed("It could not be worded; the log has the cause.", Outlook.PERMANENT), now)

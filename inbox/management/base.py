@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
+from inbox.models.connection import cause_of
 from inbox.operations import database
 from inbox.rules.errors import Refused
 
@@ -30,7 +31,7 @@ class InboxCommand(BaseCommand):
         except OSError as error:
             raise CommandError(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from error
         except (DatabaseError, sqlite3.DatabaseError) as error:
-            cause = str(error).partition("\n")[0]
+            cause = cause_of(error)
             raise CommandError(f"Cannot use {database.describe()} (INBOX_DATABASE_URL): {cause}") from error
 
     def run_from_argv(self, argv: list[str]) -> None:

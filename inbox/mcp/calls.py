@@ -5,12 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from django.db import connection
-
 from inbox.actions.admission import admit
 from inbox.models import Filer
-from inbox.queries.health import is_outage
-from inbox.rules.errors import Forbidden, NotSignedIn, Refused
+from inbox.rules.errors import Forbidden, Refused, no_token
+from inbox.rules.tokens import bearer
 
 Result = TypeVar("Result")
 
@@ -29,10 +27,9 @@ class Credentials:
     instance: str
 
     def admit(self, *, counts: bool = True) -> Filer:
-        scheme, _, token = self.authorization.strip().partition(" ")
-        if scheme.lower() != "bearer" or not token.strip():
-            raise NotSignedIn("Send a valid token, as `Authorization: Bearer TOKEN`.", field="Authorization")
-        caller = admit(token.strip(), instance_header=self.instance, counts=counts)
+        if not (token := bearer(self.authorization)):
+            raise no_token()
+        caller = admit(token, instance_header=self.instance, counts=counts)
         if not isinstance(caller, Filer):
             raise Forbidden("MCP takes an agent's token, not a person's.", field="Authorization")
         return caller
@@ -45,19 +42,6 @@ class Call:
     filer: Filer
     arguments: bytes  # a tool's, as JSON that has not been checked yet
     abandoned: asyncio.Event = field(default_factory=asyncio.Event)  # the client left, or cancelled the call
-
-    async def run(self, work: Callable[[], Result], *, woken: bool = False) -> Result:
-        """As `Host.run`. After an outage the thread connects afresh: its server may have turned read-only."""
-
-        def reconnecting() -> Result:
-            try:
-                return work()
-            except Exception as error:
-                if is_outage(error):
-                    connection.close()
-                raise
-
-        return await self.host.run(reconnecting, woken=woken)
 
     def require_a_reader(self) -> None:
         """An answer that nobody will read must stay uncollected, so that it can still be undone."""

@@ -18,7 +18,7 @@ from starlette.types import Message, Receive, Scope, Send
 from inbox.mcp.calls import Call, Credentials, Host
 from inbox.mcp.results import as_refusal
 from inbox.queries.marks import rules_for_agents
-from inbox.rules.errors import Forbidden, NotSignedIn, Refused, TooMany, Unavailable
+from inbox.rules.errors import Forbidden, Refused, TooMany
 from inbox.rules.json_body import PROBLEM_TYPE, problem_body
 
 CALL = "inbox.call"  # in the ASGI scope
@@ -111,11 +111,7 @@ def _check_address(headers: Headers) -> None:
 
 
 def _refusal_response(refusal: Refused, envelope: _Envelope) -> Response:
-    headers = {"Cache-Control": "no-store"}
-    if isinstance(refusal, TooMany | Unavailable):
-        headers["Retry-After"] = str(refusal.retry_after)
-    if isinstance(refusal, NotSignedIn):
-        headers["WWW-Authenticate"] = "Bearer"
+    headers = {"Cache-Control": "no-store", **refusal.headers}
     if not isinstance(refusal, TooMany):
         return Response(problem_body(refusal), refusal.status, headers, media_type=PROBLEM_TYPE)
     # This one is for the model and not for whoever set it up, and clients pass on only the protocol's errors.

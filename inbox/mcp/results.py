@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
-from inbox.queries.health import is_outage
+from inbox.models.connection import cause_of, is_outage
 from inbox.queries.rows import Row
 from inbox.rules.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
 from inbox.rules.vocabulary import Status
@@ -48,7 +48,7 @@ def as_refusal(error: Exception) -> Refused:
     if isinstance(error, Refused):
         return error
     if is_outage(error):
-        logger.error("The database failed an MCP call: %s", str(error).partition("\n")[0])
+        logger.error("The database failed an MCP call: %s", cause_of(error))
         return Unavailable("The inbox's database is away or full. Make the same call again shortly.")
     logger.error("An MCP call failed", exc_info=error)
     return Refused("The inbox failed on this call. Its log has the cause: tell a person.", status=500)

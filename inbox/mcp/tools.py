@@ -74,7 +74,7 @@ def _tool(
                     call.require_a_reader()
                 return tool(call.filer, read_arguments(model, call.arguments))
 
-            return await call.run(work)
+            return await call.host.run(work)
 
         _offer(tool, model, handler, reads=reads)
 
@@ -107,10 +107,10 @@ async def check_blocker(call: Call) -> CallToolResult:
     def collect_later() -> Row:
         return collect(call.credentials.admit(counts=False))  # The token may have been revoked meanwhile.
 
-    row, woken = await call.run(lambda: collect(call.filer)), True
+    row, woken = await call.host.run(lambda: collect(call.filer)), True
     while row["status"] == Status.OPEN and woken and clock() < deadline:
         woken = await call.wait_for(asked.id, deadline - clock())
-        row = await call.run(collect_later, woken=woken)
+        row = await call.host.run(collect_later, woken=woken)
     return row_result(row)
 
 

@@ -12,6 +12,7 @@ from django.utils import timezone
 from inbox.channels.failure import SendFailed
 from inbox.config import current
 from inbox.models import Mark
+from inbox.models.connection import cause_of
 from inbox.operations import database
 from inbox.queries.health import scheduler_state
 from inbox.queries.links import base_url
@@ -48,11 +49,10 @@ def _database() -> Finding:
     except Refused as refusal:
         return Finding("FAIL", "database", refusal.detail)
     except (DatabaseError, OSError) as error:
-        cause = str(error).partition("\n")[0]
         mend = "Start the server and create the database, or correct INBOX_DATABASE_URL."
         if connection.vendor == "sqlite":
             mend = "Check its permissions and its disk, or restore a backup into a new data folder."
-        return Finding("FAIL", "database", f"Cannot use {name}: {cause}. {mend}")
+        return Finding("FAIL", "database", f"Cannot use {name}: {cause_of(error)}. {mend}")
     if connection.vendor == "sqlite" and shutil.disk_usage(current().data_dir).free < _LOW_DISK_BYTES:
         return Finding("warn", "database", f"{name} has under 100 MB of disk left. Free some space.")
     return Finding("ok", "database", name)

@@ -1,22 +1,13 @@
-"""Whether the database and the scheduler are doing their work."""
+"""Whether the scheduler is doing its work."""
 
 from datetime import datetime, timedelta
 from typing import Literal
-
-from django.db import InterfaceError, OperationalError
 
 from inbox.config import current
 from inbox.models import Mark
 
 SchedulerState = Literal["running", "standing_in", "stopped"]
 _PATIENCE = timedelta(seconds=30)
-_READ_ONLY = "25006"
-
-
-def is_outage(error: object) -> bool:
-    """The database is away, full, or read-only, as PostgreSQL is after a fail-over. A retry may succeed."""
-    state = getattr(getattr(error, "__cause__", None), "sqlstate", None)
-    return isinstance(error, OperationalError | InterfaceError) or state == _READ_ONLY
 
 
 def patience() -> timedelta:

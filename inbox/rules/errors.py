@@ -7,6 +7,7 @@ class Refused(Exception):
     """`detail` is a sentence for whoever asked; `field` names the input at fault."""
 
     status = 400
+    retry_after: int | None = None
 
     def __init__(
         self, detail: str, *, field: str = "", code: str = "", advice: Sequence[str] = (), status: int = 0
@@ -17,6 +18,13 @@ class Refused(Exception):
         self.field = field
         self.code = code
         self.advice = list(advice)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """What HTTP says beside the status."""
+        if self.retry_after is not None:
+            return {"Retry-After": str(self.retry_after)}
+        return {"WWW-Authenticate": "Bearer"} if self.status == NotSignedIn.status else {}
 
 
 class Unreadable(Refused):
@@ -58,3 +66,7 @@ class TooMany(Refused):
 class Unavailable(Refused):
     status = 503
     retry_after = 2
+
+
+def no_token() -> NotSignedIn:
+    return NotSignedIn("Send a valid token, as `Authorization: Bearer TOKEN`.", field="Authorization")

@@ -7,7 +7,7 @@ no thread, and a request crosses between the threads only once each way.
 import asyncio
 import io
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -109,8 +109,8 @@ async def read_body(scope: Scope, receive: Receive) -> bytes:
             return bytes(body)
 
 
-async def call(app: Wsgi, pool: Executor, scope: Scope, body: bytes, extra: dict[str, Any]) -> Reply:
-    return await asyncio.get_running_loop().run_in_executor(pool, _call, app, pool, scope, body, extra)
+def submit(app: Wsgi, pool: Executor, scope: Scope, body: bytes, extra: dict[str, Any]) -> Future[Reply]:
+    return pool.submit(_call, app, pool, scope, body, extra)
 
 
 async def _drain(receive: Receive) -> None:

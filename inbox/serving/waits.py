@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Any
 
@@ -11,7 +12,10 @@ from django.db import connection
 
 from inbox.actions.nudges import row_was_settled
 from inbox.engine.background import surviving
+from inbox.serving.garbage import collect_the_young
 from inbox.serving.watcher import EventFollower, no_longer_open
+
+Futures = Sequence[asyncio.Future[Any]]
 
 _POLL_SECONDS = 0.04
 _AFTER_A_FAILURE_SECONDS = 1.0
@@ -34,16 +38,23 @@ class Waits:
         self._parked: dict[int, dict[asyncio.Future[Ending], Ending]] = {}  # each with how it will time out
         self._newly_parked: deque[int] = deque()
         self._look_now = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="watcher", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self) -> None:
         self._loop = asyncio.get_running_loop()
         row_was_settled.connect(self._on_nudge)
         self._thread.start()
 
-    async def wait(
-        self, blocker_id: int, seconds: float, *, unless: asyncio.Future[Any] | None = None
-    ) -> Ending:
+    async def wait(self, blocker_id: int, seconds: float, *, unless: Futures = ()) -> Ending:
+        """For an agent that has been let in, and so counts as a waiter."""
+        self.count += 1
+        try:
+            return await self.watch(blocker_id, seconds, unless=unless)
+        finally:
+            self.count -= 1
+
+    async def watch(self, blocker_id: int, seconds: float, *, unless: Futures) -> Ending:
+        """It also ends when any of `unless` is done."""
         if self.releasing:
             return Ending.UNCHANGED
         woken: asyncio.Future[Ending] = self._loop.create_future()
@@ -55,13 +66,11 @@ class Waits:
         if was_idle:
             self._look_now.set()
         timer = self._loop.call_later(seconds, lambda: _end(woken, waiters[woken]))
-        if unless:
-            unless.add_done_callback(lambda _: _end(woken, Ending.UNCHANGED))
-        self.count += 1
+        for other in unless:
+            other.add_done_callback(lambda _: _end(woken, Ending.UNCHANGED))
         try:
             return await woken
         finally:
-            self.count -= 1
             timer.cancel()
             del waiters[woken]
             if not waiters:
@@ -90,7 +99,7 @@ class Waits:
             waiters.update(dict.fromkeys(waiters, Ending.CHANGED))
         self._wake(settled, Ending.SETTLED)
 
-    def _watch(self) -> None:
+    def _run(self) -> None:
         while not self.releasing:
             if not self._parked:
                 self._look_now.wait()
@@ -115,6 +124,7 @@ class Waits:
                 doubtful.update(in_turn[-_REREAD_A_SECOND:])
                 del in_turn[-_REREAD_A_SECOND:]
                 next_reread = time.monotonic() + 1
+                collect_the_young()
             changed, settled = follower.news()
             if changed:
                 self._loop.call_soon_threadsafe(self._hear, changed, settled)

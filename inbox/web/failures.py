@@ -2,12 +2,11 @@
 
 import sys
 
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from inbox.queries.health import is_outage
+from inbox.models.connection import is_outage, start_afresh
 from inbox.rules.errors import Unavailable
 
 
@@ -15,6 +14,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
     """Rendered without the request: finding out who is signed in would need the database."""
     if not is_outage(sys.exception()):
         return defaults.server_error(request)
-    connection.close()
+    start_afresh()
     retry = {"Retry-After": str(Unavailable.retry_after)}
     return HttpResponse(render_to_string("503.html"), status=Unavailable.status, headers=retry)

@@ -18,6 +18,8 @@ from inbox.queries import metrics as figures
 from inbox.queries.callers import holder_of
 from inbox.queries.health import scheduler_state
 from inbox.queries.marks import marked_at
+from inbox.queries.oncall import pages_by_fate
+from inbox.rules.tokens import bearer
 
 if TYPE_CHECKING:
     from prometheus_client import Metric
@@ -43,8 +45,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def metrics(request: HttpRequest) -> HttpResponse:
     from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    token = token.strip() if scheme.lower() == "bearer" else ""
+    token = bearer(request.headers.get("Authorization", ""))
     if not (token and constant_time_compare(token, current().metrics_token)):
         holder = holder_of(token)
         if not isinstance(holder, Person):
@@ -64,8 +65,6 @@ class _Snapshot:
         self._now, self._waiters_here = now, waiters_here
 
     def collect(self) -> Iterator["Metric"]:
-        from inbox.queries.oncall import pages_by_fate
-
         open_rows, verdicts = figures.open_by_impact(), figures.recent_times_to_verdict(self._now)
         counts = {impact: count for impact, (count, _) in open_rows.items()}
         ages = {impact: self._seconds_since(oldest or self._now) for impact, (_, oldest) in open_rows.items()}

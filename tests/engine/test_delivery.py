@@ -1,6 +1,9 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
+from django.db import InternalError
+from psycopg.errors import ReadOnlySqlTransaction
 
 from inbox.actions.outbox import enqueue
 from inbox.channels.failure import Outlook, SendFailed
@@ -91,3 +94,26 @@ def test_a_backlog_for_one_destination_holds_up_no_other(courier, clock):
     backlog = [queue("slow") for _ in range(600)]
     other, text = queue("quick"), queue("phone", Message.Channel.SMS)
     assert delivery.due_messages(clock.now) == [text.pk, backlog[0].pk, other.pk]
+
+
+def read_only():
+    """As Django raises it when PostgreSQL has turned into a replica."""
+    error = InternalError("cannot execute UPDATE in a read-only transaction")
+    error.__cause__ = ReadOnlySqlTransaction()
+    return error
+
+
+def test_a_send_is_recorded_once_the_database_takes_writes_again(courier, transactional_db, clock):
+    courier.finish = Mock(side_effect=[read_only(), None])
+    message = queue()
+    delivery.deliver(message.pk)
+    assert (courier.sends, state(message)) == (1, "sent")
+
+
+def test_a_read_only_database_is_no_fault_of_the_message(courier, clock):
+    courier.prepare = Mock(side_effect=[read_only(), courier.send])
+    message = queue()
+    with pytest.raises(InternalError):
+        delivery.deliver(message.pk)
+    clock.tick()
+    assert (courier.sends, state(message)) == (1, "sent")

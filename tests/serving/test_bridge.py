@@ -42,7 +42,7 @@ def test_a_long_body_is_sent_as_it_is_made_and_dropped_when_its_client_leaves(le
             if len(sent) == leaves_after:
                 left.set()
 
-        reply = await bridge.call(export, pool, SCOPE, b"", {})
+        reply = await asyncio.wrap_future(bridge.submit(export, pool, SCOPE, b"", {}))
         await reply.send_to(send, left.wait)
 
     with ThreadPoolExecutor(2) as pool:

@@ -8,7 +8,8 @@ import threading
 import uvicorn
 from django.db import connections
 
-from inbox.serving.front import DJANGO_THREADS, Front
+from inbox.serving.front import Front
+from inbox.serving.lanes import GENERAL_THREADS
 from tests.support.processes import eventually
 from tests.support.services import installed
 
@@ -32,9 +33,9 @@ def chromium():
 
 
 @contextlib.contextmanager
-def served():
+def served(front=None):
     """Yields the address. No scheduler runs: the test's clock drives the engine."""
-    front = Front(scheduler=None)
+    front = front or Front(scheduler=None)
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(front, lifespan="on", ws="none", log_config=None, timeout_graceful_shutdown=1)
@@ -48,9 +49,9 @@ def served():
         server.should_exit = True
         thread.join()
         front.waits.join()
-        _close_connections(front.pool, DJANGO_THREADS)
-        _close_connections(front.waking_pool, 1)
-        _close_connections(front.parking_pool, 1)
+        _close_connections(front.lanes.general, GENERAL_THREADS)
+        for lane in (front.lanes.filing, front.lanes.parking, front.lanes.waking):
+            _close_connections(lane, 1)
 
 
 def _close_connections(pool, threads):

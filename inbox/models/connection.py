@@ -1,0 +1,38 @@
+"""A thread's connection to the database: knowing an outage, and getting over one."""
+
+import threading
+import time
+
+from django.db import InterfaceError, OperationalError, connection
+
+_READ_ONLY = "25006"
+_TRUSTED_FOR_SECONDS = 0.25
+_this_thread = threading.local()
+
+
+def is_outage(error: object) -> bool:
+    """The database is away, full, or read-only, as PostgreSQL is after a fail-over. A retry may succeed."""
+    state = getattr(getattr(error, "__cause__", None), "sqlstate", None)
+    return isinstance(error, OperationalError | InterfaceError) or state == _READ_ONLY
+
+
+def cause_of(error: object) -> str:
+    """Only the first line: on later ones, databases quote the row that failed."""
+    return str(error).partition("\n")[0]
+
+
+def drop_if_dead() -> None:
+    """The database may have restarted while this thread was idle. A busy thread skips the round trip."""
+    last_used, _this_thread.last_used = getattr(_this_thread, "last_used", 0.0), time.monotonic()
+    was_idle = _this_thread.last_used - last_used > _TRUSTED_FOR_SECONDS
+    if was_idle and connection.connection is not None and not connection.is_usable():
+        connection.close()
+
+
+def start_afresh() -> None:
+    """After a fail-over a connection may be alive, yet lead to a server that takes no writes.
+
+    One to SQLite stays open: once the last has closed, a database on a full disk cannot even be read.
+    """
+    if connection.vendor != "sqlite":
+        connection.close()
