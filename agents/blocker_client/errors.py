@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+NOT_THE_INBOX = "not_the_inbox"  # the `code` of a refusal that came from a proxy or another server
+
 
 class BlockerError(Exception):
     """The base of every error that this package raises."""
@@ -48,3 +50,8 @@ class Refused(BlockerError):
         unnamed = self.status == 422 and self.field and self.field not in self.detail
         named = f"{self.field}: " if unnamed else ""
         return " ".join([named + self.detail, *(line for line in self.advice if line not in self.detail)])
+
+
+def says_no_such_row(error: BlockerError) -> bool:
+    """Only the inbox can say so. Some proxies answer with a 404 page of their own while it restarts."""
+    return isinstance(error, Refused) and error.status == 404 and error.code != NOT_THE_INBOX

@@ -15,11 +15,11 @@ from dataclasses import asdict, dataclass, field
 from blocker_client import settings as settings_module
 from blocker_client import state
 from blocker_client.checks import Check, CheckStore
-from blocker_client.errors import BlockerError, Refused, Unreachable
+from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable
 from blocker_client.filing import Filing
 from blocker_client.limits import refuse_if_plainly_wrong
 from blocker_client.row import Row
-from blocker_client.transport import NOT_THE_INBOX, Transport
+from blocker_client.transport import Transport
 
 log = logging.getLogger("blocker_client")
 NOBODY_PAGED = "URGENT BLOCKER NOT DELIVERED: NOBODY HAS BEEN PAGED. Reach a person some other way:"

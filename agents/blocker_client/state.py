@@ -104,6 +104,15 @@ def json_files(folder: AnyPath) -> list[str]:
     return [os.path.join(folder, name) for name in sorted(names) if name.endswith(".json")]
 
 
+def forget_old(folder: AnyPath, *, days: float) -> None:
+    """Remove the records that have not been written for so long, and their locks."""
+    for path in json_files(folder):
+        with suppress(FileNotFoundError):  # another process got there first
+            if time.time() - os.path.getmtime(path) > days * 86400:
+                remove(path)
+                remove(f"{path}.lock")
+
+
 @contextmanager
 def locked(path: AnyPath, *, timeout: float | None = None) -> Iterator[None]:
     """Hold a lock file against other threads and processes; raise `Busy` after `timeout` seconds.

@@ -21,10 +21,9 @@ from typing import Any
 from urllib.parse import SplitResult, quote, unquote, urlencode, urlsplit
 
 from blocker_client import __version__
-from blocker_client.errors import BlockerError, Refused, SettingsError, Unreachable
+from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, SettingsError, Unreachable
 from blocker_client.settings import Settings
 
-NOT_THE_INBOX = "not_the_inbox"
 MAX_REQUEST_BYTES = 1_000_000
 _FIRST_PAUSE = 0.1
 _RETRY_WITHIN = 3.0

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from blocker_client.checks import CheckStore
-from blocker_client.errors import BlockerError, Refused, Unreachable
+from blocker_client.errors import BlockerError, Refused, Unreachable, says_no_such_row
 from blocker_client.row import Row
-from blocker_client.transport import NOT_THE_INBOX
 
 if TYPE_CHECKING:
     from blocker_client.client import Client
@@ -35,7 +34,7 @@ def _verify(client: Client, store: CheckStore, blocker_id: int, time_limit: floa
     try:
         row = client.get(blocker_id)
     except Refused as refusal:
-        if refusal.status != 404 or refusal.code == NOT_THE_INBOX:
+        if not says_no_such_row(refusal):
             raise
         store.forget(blocker_id)
         return None

@@ -11,11 +11,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from blocker_client.checks import CheckStore
-from blocker_client.errors import BlockerError, Refused, Unreachable
+from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable
 from blocker_client.filing import Ticket
 from blocker_client.row import Row
 from blocker_client.spool import Spool
-from blocker_client.transport import NOT_THE_INBOX, Cancellation, Transport
+from blocker_client.transport import Cancellation, Transport
 
 log = logging.getLogger("blocker_client")
 T = TypeVar("T")

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 BAD_GATEWAY = (502, {"Content-Type": "text/html"}, b"<html><h1>502 Bad Gateway</h1></html>")
+NOT_FOUND_PAGE = (404, {"Content-Type": "text/plain"}, b"404 page not found")
 HANG_UP, LOSE_REPLY, STAY_SILENT = "hang up", "lose the reply", "stay silent"
 
 

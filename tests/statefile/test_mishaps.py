@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,6 +12,7 @@ import time_machine
 from blocker_client import Client, Unreachable
 from blocker_client.statefile import disk
 from blocker_client.transport import Transport
+from tests.client.front import NOT_FOUND_PAGE, Front
 from tests.statefile.reading import HEADING
 
 
@@ -311,3 +313,16 @@ def test_with_the_inbox_away_an_edited_row_still_loses_its_approval(
     assert "answered" not in table.text
     table.sync_twice()
     assert standing(blockers)[1:] == [("Refund order 12", "closed", 0), ("Refund order 1200", "open", 0)]
+
+
+def test_a_proxys_404_is_not_taken_for_a_row_that_is_gone(table, blockers, bot, live, monkeypatch):
+    with closing(Front(live.url)) as front:
+        monkeypatch.setenv("BLOCKER_URL", front.url)
+        table.sync()
+        lease = bot.closes(blockers()[0])
+        before = table.text
+        front.once(NOT_FOUND_PAGE, path=f"/blockers/{lease.id}")
+        table.sync(status=1)
+        assert table.text == before
+        table.sync_twice()
+    assert standing(blockers) == [("Sign the lease", "closed", 0), BOTH_OPEN[1]]

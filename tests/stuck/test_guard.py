@@ -1,11 +1,14 @@
 """The guard against a real inbox: nudge, one row, and what each answer does."""
 
 import time
+from contextlib import closing
 
 import pytest
 import time_machine
 
 from blocker_client import Client, Guard, StuckDetector
+from blocker_client.stuck.report import Report
+from tests.client.front import NOT_FOUND_PAGE, Front
 
 
 def loop(guard, times=1):
@@ -124,3 +127,12 @@ def test_with_the_inbox_away_the_row_is_kept_and_arrives_once(line, bot, ana):
 def test_a_guard_with_no_login_still_nudges_and_says_why_it_cannot_file(state_dir, caplog):
     assert loop(Guard(), 4)[2:] == ["nudge", "filed"]
     assert "BLOCKER_URL is not set" in caplog.text
+
+
+def test_a_proxys_404_does_not_count_as_having_closed_the_row(live, bot):
+    report = Report(action="It seems stuck", fields={"key": "stuck-1"})
+    with closing(Front(live.url)) as front:
+        client = Client(front.url, bot.token)
+        front.once(NOT_FOUND_PAGE, path="/close")
+        assert [report.close(client, "Moot"), report.close(client, "Moot")] == [False, True]
+    assert bot.reads(report.blocker_id).status == "closed"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 ASK_EVERY = 10.0
 _ASK_EVERY_WHEN_SILENT = 30.0  # an inbox that hangs costs a wait each time; one that is down costs nothing
-_FORGET_AFTER = 7 * 86400
+_DAYS_KEPT = 7
 _ROOM_FOR_ANSWERS = 6000  # Claude Code takes 10,000 characters in all
 _WHILE_AWAY = (
     "Blocker Inbox gave no brief: {reason} If you meet a refusal, or something that only a person can do, "
@@ -49,7 +49,7 @@ def brief(payload: dict[str, Any]) -> str:
     with suppress(OSError):
         state.write_json(path, {"asked_at": time.time(), "brief": text, "told": news.in_brief}, durable=False)
         _keep_answers(current, news)
-        _forget_old_conversations(os.path.dirname(path))
+        state.forget_old(os.path.dirname(path), days=_DAYS_KEPT)
     return text
 
 
@@ -122,9 +122,3 @@ def _read(path: str) -> dict[str, Any]:
         return state.read_json(path) or {}
     except state.UnreadableState:
         return {}  # all of it can be asked for again
-
-
-def _forget_old_conversations(folder: str) -> None:
-    for path in state.json_files(folder):
-        if time.time() - os.path.getmtime(path) > _FORGET_AFTER:
-            state.remove(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import select
 import selectors
@@ -12,9 +13,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from blocker_client.commands.common import say
-
 from .excerpt import Excerpt
+
+log = logging.getLogger("blocker_client")
 
 CANNOT_RUN, NOT_FOUND = 126, 127
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
@@ -58,7 +59,7 @@ class Process:
                 )
             except OSError as error:
                 message = f"Cannot run {self.command[0]}: {error.strerror}."
-                say(f"blocker: {message}")
+                log.error("%s", message)
                 self._excerpts[_STDERR].add(message.encode(errors="replace"))
                 return NOT_FOUND if isinstance(error, FileNotFoundError) else CANNOT_RUN
             for number in self._early_signals:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from blocker_client.client import Client
-from blocker_client.errors import Refused, SettingsError, Unreachable
+from blocker_client.errors import Refused, SettingsError, Unreachable, says_no_such_row
 from blocker_client.row import Row
 from blocker_client.statefile import changes
 from blocker_client.statefile.ledger import Ledger
@@ -41,7 +41,7 @@ class Exchange:
             try:
                 self.rows[marker.id] = self.client.get(marker.id) if marker.id else None
             except Refused as refusal:
-                if refusal.status != 404:
+                if not says_no_such_row(refusal):
                     raise
                 self.rows[marker.id] = None
         row = self.rows[marker.id]

@@ -11,6 +11,7 @@ _ENDINGS = {
     "check": "its check passed",
     "superseded": "superseded",
     "recovered": "the job recovered",
+    "retired": "the agent is no longer watched",
 }
 _NEVER_ASKED = "it was done when first seen; no verdict"
 _LONGEST_NOTE = 16_000

@@ -17,16 +17,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from blocker_client.client import Client
-
     from .guard import Advice
     from .patterns import Stuck
     from .report import Report
 
-_REQUEST_TIMEOUT = 1.0
 _ASK_EVERY_WHILE_AWAY = 60.0  # an inbox that hangs costs a timeout each time
 _LOCK_PATIENCE = 0.3
-_KEPT_FOR = 7 * 24 * 3600
+_DAYS_KEPT = 7
 _LONGEST_WAIT_MINUTES = 60
 _WAIT_MARK = "# polling for "
 # These succeed or fail as a whole, and what they show of a file is no error of theirs.
@@ -61,6 +58,7 @@ def observe_tool_call(payload: dict[str, Any]) -> str | None:
 
 class _ConversationGuard(Guard):
     _DURABLE = False
+    _REQUEST_TIMEOUT = 1.0
 
     def note_polling(self, command: str) -> None:
         """`# polling for 10m` at the end of a command declares a wait, which repeating it does not extend."""
@@ -89,18 +87,11 @@ class _ConversationGuard(Guard):
         is_due = not 0 <= time.time() - self._asked_at < pause
         return (alarmed and is_due) or self._is_row_moot()
 
-    def _connect(self) -> Client:
-        if self._client is None:
-            from blocker_client.client import Client
-
-            self._client = Client(timeout=_REQUEST_TIMEOUT)
-        return self._client
-
 
 def _open_guard(path: str, project: str) -> _ConversationGuard:
     name = f"Claude Code in {project[:100]}" if project else "Claude Code"
     if not os.path.exists(path):
-        _forget_old_conversations(os.path.dirname(path))
+        state.forget_old(os.path.dirname(path), days=_DAYS_KEPT)
     try:
         return _ConversationGuard(name=name, path=path)
     except state.NewerState:
@@ -131,13 +122,3 @@ def _path(session: str, subagent: str) -> str:
     both = f"{session}\0{subagent}"
     readable = "".join(letter for letter in both[:120] if letter.isascii() and letter.isalnum())
     return os.path.join(find_state_dir(), "conversations", f"{readable}-{checksum(both):08x}.json")
-
-
-def _forget_old_conversations(folder: str) -> None:
-    for path in state.json_files(folder):
-        try:
-            if time.time() - os.path.getmtime(path) > _KEPT_FOR:
-                state.remove(path)
-                state.remove(f"{path}.lock")
-        except FileNotFoundError:
-            continue  # another conversation's hook got there first

@@ -56,6 +56,7 @@ class Guard:
     """
 
     _DURABLE = True
+    _REQUEST_TIMEOUT = 10.0
 
     def __init__(
         self,
@@ -190,7 +191,7 @@ class Guard:
         if self._client is None:
             from blocker_client.client import Client
 
-            self._client = Client()
+            self._client = Client(timeout=self._REQUEST_TIMEOUT)
         return self._client
 
     def _snapshot(self) -> dict[str, Any]:

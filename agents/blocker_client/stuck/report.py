@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from blocker_client.errors import BlockerError, Refused
+from blocker_client.errors import BlockerError, Refused, says_no_such_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Report:
         try:
             row = client.get(self.blocker_id)
         except Refused as refusal:
-            if refusal.status != 404 or refusal.code == "not_the_inbox":
+            if not says_no_such_row(refusal):
                 raise
             row = None
         if row is None or row.key != self.fields["key"]:
@@ -94,5 +94,5 @@ class Report:
             if self.blocker_id:
                 client.close(self.blocker_id, note)
         except BlockerError as error:
-            return isinstance(error, Refused) and error.status in (404, 409)
+            return says_no_such_row(error) or (isinstance(error, Refused) and error.status == 409)
         return bool(self.blocker_id)
