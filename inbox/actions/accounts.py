@@ -8,6 +8,7 @@ from inbox.actions.writing import change, record, write
 from inbox.config import readers
 from inbox.models import Event, Person
 from inbox.rules.errors import Invalid
+from inbox.rules.inputs import read_typed
 from inbox.rules.vocabulary import Route
 
 MAX_PASSWORD = 1000
@@ -34,10 +35,11 @@ def _store_password(person: Person, hashed: str, via: Route) -> None:
 @write
 def set_time_zone(*, person: Person, name: str, via: Route) -> None:
     """An empty name means the inbox's own zone."""
-    try:
-        zone = readers.time_zone(name).key if name.strip() else ""
-    except ValueError as error:
-        raise Invalid(f"The time zone {error}.", field="time_zone") from None
+    zone = (
+        read_typed(readers.time_zone, name, what="The time zone", field="time_zone").key
+        if name.strip()
+        else ""
+    )
     change(person, time_zone=zone)
     record(None, Event.SETTINGS, by=person, via=via, detail=f"set their time zone to {zone or 'the default'}")
 

@@ -10,10 +10,10 @@ from inbox.actions.notices import queue_test
 from inbox.actions.outbox import enqueue
 from inbox.actions.writing import lock, write
 from inbox.models import Agent, Blocker, Mark, Message, Person
-from inbox.queries.notices import callback_is_gone, gone_mark
+from inbox.queries.notices import agents_with_callbacks, gone_mark, why_withheld
 from inbox.rules.errors import NotFound
 from inbox.rules.tokens import digest
-from inbox.rules.vocabulary import Route, Status
+from inbox.rules.vocabulary import Route
 
 
 def queue_callback(blocker: Blocker) -> None:
@@ -27,27 +27,13 @@ def queue_callback(blocker: Blocker) -> None:
 
 @write
 def send_test_callback(*, destination: str, by: Person, via: Route) -> None:
-    agents = Agent.objects.exclude(callback_url="").exclude(token_hash=None)
-    agent = next((agent for agent in agents if str(agent.pk) == destination), None)
+    agent = next((agent for agent in agents_with_callbacks() if str(agent.pk) == destination), None)
     if agent is None:
         raise NotFound("That agent no longer has a callback.", field="destination")
     what = f"the callback of {agent.name}"
     queue_test(
         Message.Channel.CALLBACK, destination=destination, payload=_new_webhook(), what=what, by=by, via=via
     )
-
-
-def why_withheld(blocker: Blocker, revision: int) -> str:
-    """Why the answer to that revision must not be pushed now. Empty if it may be."""
-    agent = blocker.agent
-    reasons = (
-        (blocker.revision != revision, "the answer was undone, or the row reopened"),
-        (blocker.status == Status.CLOSED, "the row is already closed"),
-        (agent.is_revoked, "the agent's token is revoked"),
-        (not agent.callback_url, "the agent no longer has a callback"),
-        (callback_is_gone(agent), "its address answered 410 Gone earlier"),
-    )
-    return next((reason for applies, reason in reasons if applies), "")
 
 
 @write

@@ -4,14 +4,14 @@ Each step is worked out afresh from the row's pages, the rota and the limits. So
 or 120 days late, sends nothing extra.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from inbox.actions.notices import post_notice
-from inbox.actions.texts import hold_paging, is_first_today, queue_text
+from inbox.actions.texts import hold_paging, is_first_today, queue_text, unlocked
 from inbox.actions.writing import change, lock, record, write
 from inbox.config import current
 from inbox.models import Event, Message, PageState, Person
@@ -20,6 +20,7 @@ from inbox.queries import oncall
 from inbox.queries import pages as queries
 from inbox.rules import limits
 from inbox.rules.durations import counted, in_words
+from inbox.rules.names import listing
 from inbox.rules.twilio_errors import Trouble
 from inbox.rules.vocabulary import Route
 
@@ -31,6 +32,11 @@ PAUSE_AFTER_FAILURE = timedelta(seconds=30)
 PAUSE_IN_OUTAGE = timedelta(minutes=5)
 
 URGENT, NOT_PAGED, UNANSWERED = NEWS = ("urgent", "not_paged", "unanswered")
+_SUBJECTS = {
+    URGENT: "Urgent: {}",
+    NOT_PAGED: "Urgent, and nobody was paged: {}",
+    UNANSWERED: "Urgent, and nobody answered: {}",
+}
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,20 @@ def advance_chain(*, chain_id: int, blocker_id: int) -> None:
     change(blocker, page_state=standing.state, page_note=standing.note)
 
 
+@write
+def announce_news() -> None:
+    """Rows that have the same news share a notice."""
+    hold_paging()
+    owed = unlocked(Chain.objects.filter(news__in=NEWS))
+    groups = defaultdict(list)
+    for news, note, blocker_id in owed.order_by("pk").values_list("news", "blocker__page_note", "blocker_id"):
+        groups[news, note].append(blocker_id)
+    for (news, note), ids in groups.items():
+        which = f"#{ids[0]}" if len(ids) == 1 else f"{len(ids)} blockers"
+        post_notice(purpose=news, subject=_SUBJECTS[news].format(which), lines=[note], about=ids)
+    owed.update(news="")
+
+
 class _Run:
     def __init__(self, chain: Chain, now: datetime) -> None:
         self.chain, self.now = chain, now
@@ -71,7 +91,7 @@ class _Run:
         self.pages = list(pages.order_by("pk"))
         self.texts = [page.text for page in self.pages]
         reached = dict.fromkeys(text.person.name for text in self.texts if text.fate in Text.WENT_OUT)
-        self.reached = _named(reached)
+        self.reached = listing([*reached])
 
     def step(self) -> Standing:
         if self.reached and self.chain.blocker.page_state == PageState.UNANSWERED:
@@ -121,7 +141,7 @@ class _Run:
         if not throttled:
             return None
         limit = limits.PAGES_TO_A_PERSON
-        why = f"{_named(throttled)} already had {limit.count} pages in {in_words(limit.window)}."
+        why = f"{listing([*throttled])} already had {limit.count} pages in {in_words(limit.window)}."
         return self._stopped(why, until=min(throttled.values()))
 
     def _turns_left(self) -> list[tuple[int, Person]]:
@@ -202,11 +222,6 @@ class _Run:
         if self.reached:
             return Standing(PageState.UNANSWERED, f"Paged {self.reached}, and nobody answered. {why}".strip())
         return Standing(PageState.NOT_PAGED, f"Nobody was paged. {why}", until, waits_for_people, is_news)
-
-
-def _named(people: Iterable[str]) -> str:
-    *others, last = list(people) or [""]
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _what_failed(text: Text) -> str:

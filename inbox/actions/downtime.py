@@ -10,7 +10,7 @@ from inbox.actions.writing import write
 from inbox.config import current
 from inbox.models import Mark
 from inbox.models.heartbeats import Heartbeat
-from inbox.queries.fleet import LISTENING, heard_until
+from inbox.queries.fleet import heard_until
 from inbox.queries.marks import marked_at
 from inbox.rules.heartbeats import excused_until
 
@@ -21,7 +21,7 @@ def note_listening(now: datetime) -> None:
     """`serve` calls this every tick. Celery's ticks go on without it, so they do not show that it is up."""
     if current().redis_url:
         excuse_downtime(heard=heard_until(), now=now)
-        set_mark(LISTENING, at=now)
+        set_mark(Mark.LISTENING, at=now)
 
 
 def excuse_downtime(*, heard: datetime | None, now: datetime) -> None:

@@ -7,8 +7,8 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from inbox.actions.marks import set_mark
-from inbox.actions.notices import post_notice, record_for_each
-from inbox.actions.writing import hold, locking_blockers, write
+from inbox.actions.notices import post_notice
+from inbox.actions.writing import hold, locking_blockers, record_for_each, write
 from inbox.config import current
 from inbox.models import Blocker, Event
 from inbox.queries.marks import marked_at, marked_text

@@ -49,7 +49,7 @@ def reopen(blocker: Blocker) -> None:
         start_paging(blocker, reopened=True)
 
 
-def set_impact(blocker: Blocker, impact: str, *, by: Filer | Person, via: Route) -> None:
+def set_impact(blocker: Blocker, impact: str, *, by: Filer | Person | None, via: Route) -> None:
     record(blocker, Event.IMPACT_CHANGED, by=by, via=via, detail=f"{blocker.impact} to {impact}")
     escalated_at = blocker.escalated_at if impact == Impact.CRITICAL else None
     change(blocker, impact=impact, escalated_at=escalated_at)

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from inbox.actions.marks import set_mark
 from inbox.actions.outbox import enqueue
-from inbox.actions.writing import hold, record, write
+from inbox.actions.writing import hold, record, record_for_each, write
 from inbox.channels.notify import channel_id
 from inbox.config import current
 from inbox.models import Event, Message, Person
@@ -116,12 +116,7 @@ def post_new_rows(*, now: datetime) -> None:
         set_mark(_NEW_ROWS_SINCE_MARK, at=since)
     if not (ids := list(queries.unnoticed_rows(since=since).values_list("pk", flat=True))):
         return
-    record_for_each(ids, queries.NOTICED, at=now, detail="listed in a notice of new blockers")
+    record_for_each(ids, Event.NOTICED, at=now, detail="listed in a notice of new blockers")
     set_mark(_NEW_ROWS_MARK, at=now)
     subject = f"New blocker #{ids[0]}" if len(ids) == 1 else f"{len(ids)} new blockers"
     post_notice(purpose="new", subject=subject, about=ids)
-
-
-def record_for_each(ids: Sequence[int], kind: str, *, at: datetime, detail: str) -> None:
-    events = (Event(blocker_id=pk, kind=kind, at=at, via=Route.ENGINE, detail=detail) for pk in ids)
-    Event.objects.bulk_create(events, batch_size=1000)

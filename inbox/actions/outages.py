@@ -4,7 +4,6 @@ from django.utils import timezone
 
 from inbox.actions import lifecycle
 from inbox.actions.filing import file_blocker
-from inbox.actions.placing import rearrange
 from inbox.actions.writing import change, hold, lock, record, require_responder, write
 from inbox.models import Event, Person
 from inbox.models.heartbeats import Heartbeat, Outage
@@ -112,9 +111,7 @@ def _reword(row_id: int, report: Report, root: Heartbeat) -> None:
     change(row, action=asked.action, fingerprint=asked.fingerprint)
     change(outage, cause=report.fault.cause, wording=report.wording)
     if report.holds_up and row.impact == Impact.MEDIUM and not row.impact_set_by_person:
-        record(row, Event.IMPACT_CHANGED, by=None, via=Route.ENGINE, detail=f"{row.impact} to {Impact.HIGH}")
-        change(row, impact=Impact.HIGH)
-        rearrange(row)
+        lifecycle.set_impact(row, Impact.HIGH, by=None, via=Route.ENGINE)
 
 
 def _what_is_missing(report: Report, root: Heartbeat) -> str:

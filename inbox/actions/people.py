@@ -8,7 +8,8 @@ from django.utils import timezone
 from inbox.actions.texts import move_past
 from inbox.actions.writing import change, hold, record, write
 from inbox.models import Event, Person, PersonalToken, Role, SignInLink
-from inbox.rules.errors import Conflict, NotFound
+from inbox.queries.team import one_person, person_of_link
+from inbox.rules.errors import Conflict
 from inbox.rules.inputs import label
 from inbox.rules.names import is_among, read_name
 from inbox.rules.tokens import PERSON_PREFIX, digest, new_token
@@ -103,16 +104,6 @@ def issue_sign_in_link(*, person: Person, via: Route, by: Person | None = None) 
     return token
 
 
-def person_of_link(token: str) -> Person:
-    """Looks without spending the link."""
-    links = SignInLink.objects.filter(
-        token_hash=digest(token), expires_at__gt=timezone.now(), person__is_active=True
-    )
-    for link in links.select_related("person"):
-        return link.person
-    raise NotFound("This sign-in link has been used or has expired.")
-
-
 @write
 def spend_sign_in_link(token: str) -> Person:
     hold("link", digest(token))
@@ -124,10 +115,7 @@ def spend_sign_in_link(token: str) -> Person:
 def _lock(person_id: int) -> Person:
     # One lock for everyone, or two admins could demote each other at once.
     hold("people")
-    person = Person.objects.filter(pk=person_id).first()
-    if person is None:
-        raise NotFound("There is no such person.")
-    return person
+    return one_person(person_id)
 
 
 def _keep_an_admin_besides(person: Person) -> None:

@@ -2,10 +2,9 @@
 
 from datetime import datetime
 
-from inbox.actions.writing import write
+from inbox.actions.writing import record_for_each, write
 from inbox.config import current
 from inbox.models import Blocker, Event
-from inbox.rules.vocabulary import Route
 
 _ROWS_A_TICK = 500
 
@@ -25,4 +24,4 @@ def _prune(ids: list[int], now: datetime) -> None:
     unpruned = Blocker.objects.select_for_update(no_key=True).filter(pk__in=ids, pruned_at=None)
     ids = list(unpruned.values_list("pk", flat=True))
     Blocker.objects.filter(pk__in=ids).update(attempted=[], missing="", last_check=None, pruned_at=now)
-    Event.objects.bulk_create(Event(blocker_id=pk, kind=Event.PRUNED, at=now, via=Route.ENGINE) for pk in ids)
+    record_for_each(ids, Event.PRUNED, at=now)

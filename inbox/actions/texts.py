@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox.actions.marks import set_mark
-from inbox.actions.notices import post_notice, record_for_each
+from inbox.actions.notices import post_notice
 from inbox.actions.nudges import nudge
 from inbox.actions.outbox import enqueue
-from inbox.actions.writing import change, hold, write
+from inbox.actions.writing import change, hold, record_for_each, write
 from inbox.models import Agent, Event, Message, PageState, Person
 from inbox.models.oncall import Chain, Fate, Phone, Text
 from inbox.queries.marks import marked_at
@@ -112,6 +112,12 @@ def page_held_rows(agent: Agent) -> None:
     """For an agent that may now page: its rows that have reached nobody are looked at again."""
     hold_paging()
     wake(Chain.objects.filter(agent=agent, blocker__page_state=PageState.NOT_PAGED))
+
+
+@write
+def wake_those_waiting_for_people() -> None:
+    hold_paging()
+    wake(Chain.objects.filter(waits_for_people=True))
 
 
 def unlocked(chains: QuerySet[Chain]) -> QuerySet[Chain]:

@@ -2,8 +2,9 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from datetime import datetime
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -82,6 +83,11 @@ def record(
     """`by` is None when the inbox itself acts."""
     about, actor = blocker.pk if blocker else None, by.name if by else ""
     insert(Event(blocker_id=about, kind=kind, at=timezone.now(), actor=actor, via=via, detail=detail))
+
+
+def record_for_each(ids: Sequence[int], kind: str, *, at: datetime, detail: str = "") -> None:
+    events = (Event(blocker_id=pk, kind=kind, at=at, via=Route.ENGINE, detail=detail) for pk in ids)
+    Event.objects.bulk_create(events, batch_size=1000)
 
 
 def require_responder(person: Person) -> None:

@@ -14,8 +14,8 @@ from inbox.api.replies import reply
 from inbox.queries.blockers import listed
 from inbox.queries.rows import as_row, as_rows
 from inbox.rules.bodies import CheckBody, CloseBody, EditBody, FilingBody, ReturnBody, VerdictBody
-from inbox.rules.errors import Invalid
 from inbox.rules.filing import unknown_field_advice
+from inbox.rules.inputs import read_typed
 from inbox.rules.vocabulary import Route, read_statuses
 
 MAX_LIMIT = 200
@@ -63,10 +63,7 @@ def file_blocker(request: AgentRequest, body: FilingBody) -> HttpResponse:
 @router.get("/blockers", response=replies.Rows)
 def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     """In triage order. An agent sees its own rows; a person sees all."""
-    try:
-        statuses = read_statuses(query.status or "open")
-    except ValueError as error:
-        raise Invalid(f"`status` {error}.", field="status") from None
+    statuses = read_typed(read_statuses, query.status or "open", what="`status`", field="status")
     found, following = listed(
         request.auth,
         statuses=statuses,

@@ -8,11 +8,11 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
 from inbox.actions.marks import set_mark
+from inbox.actions.pruning import prune_evidence
 from inbox.engine.delivery import deliver, due_messages
 from inbox.engine.digests import send_digests
 from inbox.engine.escalation import escalate
 from inbox.engine.paging import advance_paging
-from inbox.engine.pruning import prune_evidence
 from inbox.engine.stalls import notice_stalls
 from inbox.models import Mark
 
@@ -23,8 +23,7 @@ Dispatch = Callable[[int], object]
 
 def tick(now: datetime, dispatch: Dispatch = deliver) -> None:
     """`dispatch` gets each due message's id, and sees that `deliver` is called with it."""
-    _run(advance_paging, now)
-    for step in (escalate, send_digests, notice_stalls, prune_evidence):
+    for step in (advance_paging, escalate, send_digests, notice_stalls, prune_evidence):
         _run(step, now)
     _dispatch_due(dispatch)
     set_mark(Mark.TICK, at=now)

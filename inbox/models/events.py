@@ -23,6 +23,7 @@ class Event(models.Model):
     ESCALATED = "escalated"
     PAGING = "paging"
     ACKED = "acked"
+    NOTICED = "noticed"  # listed in a notice of new rows
     CALLBACK = "callback"
     PRUNED = "pruned"
     DECISION = "decision"

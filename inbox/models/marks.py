@@ -7,6 +7,7 @@ class Mark(models.Model):
     TICK = "tick"
     WORKER_TICK = "worker-tick"
     SERVING = "serving"  # when a server last started, and at which address
+    LISTENING = "listening"  # kept fresh by `serve` while Celery does the ticking
     WAITERS = "waiters:"  # followed by a web process's own id
     TEAM_RULES = "team-rules"
 

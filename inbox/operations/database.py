@@ -1,6 +1,5 @@
 """Making the database ready before a command uses it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,9 +48,7 @@ def _alone() -> Iterator[None]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{path}.lock"):
             if not path.exists():
-                os.close(
-                    os.open(path, os.O_CREAT, 0o600)
-                )  # It holds sessions, so it is private from the start.
+                path.touch(0o600)  # It holds sessions, so it is private from the start.
             yield
         return
     with connection.cursor() as cursor:

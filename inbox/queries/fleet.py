@@ -17,7 +17,6 @@ from inbox.rules.outages import Known
 from inbox.rules.stalls import Diagnosis, Member, State, normal_name
 from inbox.rules.vocabulary import Status
 
-LISTENING = "listening"  # the mark that `serve` keeps fresh while Celery does the ticking
 _LEVELS_ONE_BY_ONE = 5
 _NAMES_A_LEVEL = 200
 _REVOKED = Q(agent__token_hash=None)
@@ -48,7 +47,7 @@ def heard_until() -> datetime | None:
 
     So no silence grows while the inbox is down, and a beat that a short freeze held up has a tick to arrive.
     """
-    mark = marked_at(LISTENING if current().redis_url else Mark.TICK)
+    mark = marked_at(Mark.LISTENING if current().redis_url else Mark.TICK)
     return mark and min(mark, timezone.now())
 
 

@@ -18,7 +18,6 @@ from inbox.rules.order import own_place
 from inbox.rules.tokens import digest
 from inbox.rules.vocabulary import Impact, Status
 
-NOTICED = "noticed"  # the event of a row that a notice of new rows has listed
 TEST = "test"  # the purpose of a message from a test button
 _ROUTINE = (TEST, "digest", "new")
 
@@ -40,7 +39,7 @@ def unnoticed_rows(*, since: datetime) -> QuerySet[Blocker]:
     Urgent rows have notices of their own.
     """
     wanted = current().notify_new
-    was_noticed = Exists(Event.objects.filter(blocker=OuterRef("pk"), kind=NOTICED))
+    was_noticed = Exists(Event.objects.filter(blocker=OuterRef("pk"), kind=Event.NOTICED))
     matching = open_rows().filter(Q(impact__in=wanted) | Q(kind__in=wanted))
     return matching.filter(~was_noticed, urgent=False, created_at__gte=since)
 
@@ -86,6 +85,23 @@ def callback_is_gone(agent: Agent) -> bool:
     return marked_text(gone_mark(agent)) == digest(agent.callback_url)
 
 
+def why_withheld(blocker: Blocker, revision: int) -> str:
+    """Why the answer to that revision must not be pushed now. Empty if it may be."""
+    agent = blocker.agent
+    reasons = (
+        (blocker.revision != revision, "the answer was undone, or the row reopened"),
+        (blocker.status == Status.CLOSED, "the row is already closed"),
+        (agent.is_revoked, "the agent's token is revoked"),
+        (not agent.callback_url, "the agent no longer has a callback"),
+        (callback_is_gone(agent), "its address answered 410 Gone earlier"),
+    )
+    return next((reason for applies, reason in reasons if applies), "")
+
+
+def agents_with_callbacks() -> QuerySet[Agent]:
+    return Agent.objects.exclude(callback_url="").exclude(token_hash=None)
+
+
 @dataclass(frozen=True)
 class Outlet:
     """A notify channel or an agent's callback, as a page may show it."""
@@ -108,7 +124,7 @@ def notify_channels() -> list[Outlet]:
 
 
 def callbacks() -> list[Outlet]:
-    agents = list(Agent.objects.exclude(callback_url="").exclude(token_hash=None).order_by("name"))
+    agents = list(agents_with_callbacks().order_by("name"))
     marks = Mark.objects.in_bulk([gone_mark(agent) for agent in agents])
     gone = [
         str(agent.pk)

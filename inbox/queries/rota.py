@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from inbox.models import Person, Role
 from inbox.models.oncall import Override, Rota, Text
 from inbox.queries.oncall import members, phone_of, why_unreachable
-from inbox.rules.errors import NotFound
 from inbox.rules.twilio_errors import Trouble
 
 _TEXTS_SHOWN = 5
@@ -50,12 +49,6 @@ def coming_overrides(now: datetime) -> list[Override]:
 
 def responders() -> QuerySet[Person]:
     return Person.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username")
-
-
-def one_person(person_id: int) -> Person:
-    for person in Person.objects.filter(pk=person_id):
-        return person
-    raise NotFound("There is no such person.", field="person")
 
 
 def reachability(person: Person) -> str:

@@ -5,7 +5,6 @@ from datetime import datetime
 from itertools import groupby
 
 from inbox.models import Event
-from inbox.queries.notices import NOTICED
 
 MAX_EVENTS = 500
 _ROUTINE = (Event.REPEATED, Event.CHECKED)
@@ -27,7 +26,7 @@ _HEADLINES = {
     Event.SNOOZED: "changed its snooze",
     Event.ESCALATED: "escalated it",
     Event.ACKED: "acknowledged the page",
-    NOTICED: "sent a notice",
+    Event.NOTICED: "sent a notice",
     Event.PRUNED: "removed old evidence",
 }
 

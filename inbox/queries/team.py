@@ -1,9 +1,11 @@
-"""The agents and people of an inbox, as Settings lists them."""
+"""The agents and people of an inbox."""
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from inbox.models import Agent, Person, SignInLink
+from inbox.rules.errors import NotFound
+from inbox.rules.tokens import digest
 
 
 def all_agents() -> list[Agent]:
@@ -16,3 +18,19 @@ def all_people() -> list[Person]:
     links = SignInLink.objects.filter(person=OuterRef("pk"), expires_at__gt=timezone.now())
     people = Person.objects.annotate(has_link=Exists(links))
     return sorted(people, key=lambda person: (not person.is_active, person.name.casefold()))
+
+
+def one_person(person_id: int) -> Person:
+    for person in Person.objects.filter(pk=person_id):
+        return person
+    raise NotFound("There is no such person.", field="person")
+
+
+def person_of_link(token: str) -> Person:
+    """Looks without spending the link."""
+    links = SignInLink.objects.filter(
+        token_hash=digest(token), expires_at__gt=timezone.now(), person__is_active=True
+    )
+    for link in links.select_related("person"):
+        return link.person
+    raise NotFound("This sign-in link has been used or has expired.")

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from itertools import dropwhile
 
 _SECONDS_IN = {
     **dict.fromkeys(("ms",), 0.001),
@@ -38,6 +39,17 @@ def in_brief(duration: timedelta) -> str:
     """The largest whole unit: `3d`, `1h`."""
     count, unit = _largest_unit(duration)
     return f"{count}{unit[0]}"
+
+
+def in_two_units(duration: timedelta) -> str:
+    """`1h 50m`. One unit would call that an hour, which is too rough to compare waits by."""
+    minutes, seconds = divmod(max(0, int(duration.total_seconds())), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    parts = list(
+        dropwhile(lambda part: not part[0], zip((days, hours, minutes, seconds), "dhms", strict=True))
+    )
+    return " ".join(f"{count}{unit}" for count, unit in parts[:2] if count) or "0s"
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,7 +1,7 @@
 """The base of every request body, and how its faults are put into words."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -41,6 +41,7 @@ class Input(BaseModel):
 
 
 Body = TypeVar("Body", bound=Input)
+Value = TypeVar("Value")
 RowId = Annotated[int, Field(ge=1, le=MAX_ID)]
 
 
@@ -97,3 +98,11 @@ def field_path(location: Sequence[str | int]) -> str:
 def shown_name(name: str) -> str:
     """A field name that the caller made up, fit to repeat in a message."""
     return shorten(mask(one_line(visible(name[:200]))), 40)
+
+
+def read_typed(reader: Callable[[str], Value], typed: str, *, what: str, field: str) -> Value:
+    """For a reader that raises ValueError with the rest of a sentence, which `what` begins."""
+    try:
+        return reader(typed)
+    except ValueError as error:
+        raise Invalid(f"{what} {error}.", field=field) from None

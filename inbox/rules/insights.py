@@ -7,10 +7,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import dropwhile
 from statistics import median
 
 from inbox.rules import options
+from inbox.rules.durations import in_two_units
 from inbox.rules.options import Option
 
 FEWEST_ANSWERS = 3
@@ -127,17 +127,6 @@ def times_to_verdict(ends: Sequence[datetime], rows: Iterable[Wait]) -> list[lis
 
 def typical(waits: Sequence[timedelta]) -> timedelta | None:
     return timedelta(seconds=median(wait.total_seconds() for wait in waits)) if waits else None
-
-
-def in_two_units(duration: timedelta) -> str:
-    """`1h 50m`. One unit would call that an hour, which is too rough to compare waits by."""
-    minutes, seconds = divmod(max(0, int(duration.total_seconds())), 60)
-    hours, minutes = divmod(minutes, 60)
-    days, hours = divmod(hours, 24)
-    parts = list(
-        dropwhile(lambda part: not part[0], zip((days, hours, minutes, seconds), "dhms", strict=True))
-    )
-    return " ".join(f"{count}{unit}" for count, unit in parts[:2] if count) or "0s"
 
 
 def _picks_a_choice(row: Wait) -> bool:

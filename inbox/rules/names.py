@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote_to_bytes
 
 from inbox.rules.errors import Invalid
@@ -10,6 +10,8 @@ from inbox.rules.inputs import label
 
 MAX_NAME = 64
 MAX_INSTANCE = 100
+_NAMES_SHOWN = 10
+_ROOM_FOR_NAMES = 400  # an outage's action has two lists, and holds 1,000 characters
 _NAME = re.compile(r"\w[\w.@+-]*( [\w.@+-]+)*")
 
 
@@ -45,3 +47,13 @@ def read_instance(header: str) -> str:
 def is_among(name: str, taken: Iterable[str]) -> bool:
     """Compared here, since SQLite ignores case only in ASCII."""
     return name.casefold() in map(str.casefold, taken)
+
+
+def listing(names: Sequence[str]) -> str:
+    """`a, b and c`, or as many as fit and a count of the rest."""
+    shown = list(names[:_NAMES_SHOWN])
+    while len(shown) > 1 and len(", ".join(shown)) > _ROOM_FOR_NAMES:
+        shown.pop()
+    if rest := len(names) - len(shown):
+        shown.append(f"{rest} more")
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from inbox.rules.names import listing
 from inbox.rules.stalls import Diagnosis, Fault, State
-
-_NAMES_SHOWN = 10
-_ROOM_FOR_NAMES = 400  # an action has two lists, and holds 1,000 characters
 
 
 @dataclass(frozen=True)
@@ -89,16 +87,6 @@ def advice_for(diagnosis: Diagnosis, name: str) -> Iterator[str]:
     members = diagnosis.members
     if over := [each for each, names in meant.items() if names and all(members[n].finished for n in names)]:
         yield f"{listing(over)} {'have' if over[1:] else 'has'} finished, so expect nothing more from there."
-
-
-def listing(names: Sequence[str]) -> str:
-    """`a, b and c`, or as many as fit and a count of the rest."""
-    shown = list(names[:_NAMES_SHOWN])
-    while len(shown) > 1 and len(", ".join(shown)) > _ROOM_FOR_NAMES:
-        shown.pop()
-    if rest := len(names) - len(shown):
-        shown.append(f"{rest} more")
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
 
 
 def _continues(known: Known, fault: Fault) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from inbox.rules.errors import Invalid
+from inbox.rules.text import without_direction_marks
 
 _LONGEST = 60
 _DIALLING = re.compile(r"\+?[\d\s()./\-‐-―−]+")
@@ -13,8 +14,7 @@ def read_number(text: str, *, region: str) -> str:
     """In E.164. A number without a country code is read as one of `region`."""
     import phonenumbers
 
-    # A number copied from a list of contacts comes wrapped in direction marks.
-    shown = "".join(c for c in text[: 2 * _LONGEST] if unicodedata.category(c) != "Cf")
+    shown = without_direction_marks(text[: 2 * _LONGEST])
     typed = unicodedata.normalize("NFKC", shown).strip().strip("\"'").removeprefix("tel:")
     typed = re.sub(r"^\(\+", "+(", typed)
     if len(typed) > _LONGEST or not _DIALLING.fullmatch(typed):

@@ -9,6 +9,7 @@ from enum import Enum
 from inbox.rules.options import ACK, Option
 from inbox.rules.segments import fits, plain
 from inbox.rules.sms import replies
+from inbox.rules.text import without_direction_marks
 
 _QUOTES = "\"'「」"
 _WORD = r"[^\s\"'「」.,:;!?。]+"
@@ -63,6 +64,4 @@ def what_to_type(problem: str, number: int, options: Sequence[Option], *, link: 
 
 
 def _tidied(body: str) -> str:
-    # Keyboards for right-to-left scripts put direction marks around a number.
-    shown = "".join(c for c in body[:_LONGEST] if unicodedata.category(c) != "Cf")
-    return plain(unicodedata.normalize("NFKC", shown))
+    return plain(unicodedata.normalize("NFKC", without_direction_marks(body[:_LONGEST])))

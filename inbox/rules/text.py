@@ -83,6 +83,11 @@ def _is_spelling(before: str, run: str, after: str) -> bool:
     return "\U000e0100" <= run <= "\U000e010f" and _IDEOGRAPH.match(before) is not None
 
 
+def without_direction_marks(text: str) -> str:
+    """Lists of contacts and keyboards for right-to-left scripts put them around a number."""
+    return "".join(character for character in text if unicodedata.category(character) != "Cf")
+
+
 def one_line(text: str) -> str:
     """Collapse every run of white space to one space, and trim the ends."""
     return " ".join(text.split())

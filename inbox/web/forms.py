@@ -1,4 +1,4 @@
-"""How a settings page takes its forms: each posts to the page's own address, and names its step in `do`."""
+"""How a page takes its forms: each posts to the page's own address, and names its step in `do`."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inbox.rules import chart, conduct, insights, team_rules
+from inbox.rules.durations import in_two_units
 from inbox.rules.spreadsheet import as_text, csv_lines
 
 NOON = datetime(2026, 6, 2, 12, tzinfo=UTC)
@@ -84,7 +85,7 @@ def test_dates_are_few_enough_for_a_phone_and_end_with_today(slots):
     [(0, "0s"), (-5, "0s"), (61, "1m 1s"), (7140, "1h 59m"), (86460, "1d"), (90000, "1d 1h")],
 )
 def test_a_wait_is_given_in_its_two_largest_units(seconds, said):
-    assert insights.in_two_units(timedelta(seconds=seconds)) == said
+    assert in_two_units(timedelta(seconds=seconds)) == said
 
 
 def wait(number=1, *, action="Sign", key=None, start=0, hours=1):

@@ -14,7 +14,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from inbox.actions.people import issue_sign_in_link
 from inbox.models.heartbeats import Heartbeat
 from inbox.rules.vocabulary import Route
-from inbox.web.settings import forms
+from inbox.web import forms
 from inbox.web.triage.steps import STEPS
 
 NOBODY = frozenset()

@@ -17,7 +17,7 @@ from inbox.channels.failure import Outlook, SendFailed
 from inbox.engine.couriers.protocol import Send
 from inbox.engine.couriers.testing import tried_once_if_a_test
 from inbox.models import Agent, Blocker, Event, Message
-from inbox.queries.notices import TEST
+from inbox.queries.notices import TEST, why_withheld
 from inbox.queries.rows import as_row, timestamp
 from inbox.rules.vocabulary import Route
 
@@ -82,7 +82,7 @@ def _fate(message: Message) -> str:
 
 
 def _why_withheld(message: Message) -> str:
-    return callbacks.why_withheld(_blocker(message), message.payload["revision"])
+    return why_withheld(_blocker(message), message.payload["revision"])
 
 
 def _blocker(message: Message) -> Blocker:

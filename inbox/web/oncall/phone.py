@@ -11,10 +11,11 @@ from inbox.config import current
 from inbox.models.oncall import Fate
 from inbox.queries import oncall
 from inbox.queries import rota as queries
+from inbox.queries.team import one_person
 from inbox.rules.errors import Refused
 from inbox.rules.vocabulary import Route
+from inbox.web import forms
 from inbox.web.access import PageRequest
-from inbox.web.settings import forms
 
 
 def phone(request: PageRequest) -> HttpResponseBase:
@@ -22,7 +23,7 @@ def phone(request: PageRequest) -> HttpResponseBase:
 
 
 def _show(request: PageRequest, refusal: Refused | None = None) -> HttpResponse:
-    person = queries.one_person(request.user.pk)
+    person = one_person(request.user.pk)
     own, texts = oncall.phone_of(person), queries.last_texts(person)
     context: dict[str, Any] = {
         "sms_is_on": current().sms_is_on,

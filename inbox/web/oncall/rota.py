@@ -15,12 +15,14 @@ from inbox.config import current, readers
 from inbox.models import Person
 from inbox.queries import oncall
 from inbox.queries import rota as queries
-from inbox.rules.errors import Invalid, Refused
+from inbox.queries.team import one_person
+from inbox.rules.errors import Refused
+from inbox.rules.inputs import read_typed
 from inbox.rules.rota import read_shift_length, shift_length_in_words
 from inbox.rules.vocabulary import Route
 from inbox.rules.zones import zone_names
+from inbox.web import forms
 from inbox.web.access import PageRequest, responders_only
-from inbox.web.settings import forms
 
 Value = TypeVar("Value")
 
@@ -131,14 +133,11 @@ def _remove_override(request: PageRequest) -> HttpResponse:
 
 
 def _person(request: PageRequest) -> Person:
-    return queries.one_person(forms.number(request, "person"))
+    return one_person(forms.number(request, "person"))
 
 
 def _read(request: PageRequest, field: str, what: str, read: Callable[[str], Value]) -> Value:
-    try:
-        return read(request.POST.get(field, "").strip())
-    except ValueError as error:
-        raise Invalid(f"{what} {error}.", field=field) from None
+    return read_typed(read, request.POST.get(field, "").strip(), what=what, field=field)
 
 
 def _day(text: str) -> date:

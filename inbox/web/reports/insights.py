@@ -10,7 +10,8 @@ from django.views.decorators.http import require_safe
 
 from inbox.queries.insights import MOST_ROWS, Insights, gather
 from inbox.rules import chart
-from inbox.rules.insights import FEWEST_ANSWERS, NEARLY_ALWAYS, in_two_units
+from inbox.rules.durations import in_two_units
+from inbox.rules.insights import FEWEST_ANSWERS, NEARLY_ALWAYS
 from inbox.web.access import PageRequest
 
 _PERIODS = {str(days): days for days in (7, 30, 90)}

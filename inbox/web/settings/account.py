@@ -16,12 +16,11 @@ from inbox.rules.errors import Invalid
 from inbox.rules.inputs import MAX_LABEL
 from inbox.rules.vocabulary import Route
 from inbox.rules.zones import zone_names
-from inbox.web.access import PageRequest
-from inbox.web.settings import forms
+from inbox.web import forms
+from inbox.web.access import LINK_USED_AT, PageRequest
 
 # A sign-in link is how a forgotten password is replaced, so for a while it stands in for the old one.
 _LINK_VOUCHES_FOR = timedelta(minutes=15)
-_LINK_USED_AT = "link_used_at"
 
 
 def account(request: PageRequest) -> HttpResponseBase:
@@ -51,7 +50,7 @@ def _password(request: PageRequest) -> HttpResponse:
         raise Invalid("The two new passwords differ.", field="password_again")
     accounts.set_password(person=person, password=new, via=Route.WEB)
     update_session_auth_hash(request, person)
-    request.session.pop(_LINK_USED_AT, None)
+    request.session.pop(LINK_USED_AT, None)
     return forms.done(request, "Your password is set. Your other devices are signed out.")
 
 
@@ -75,5 +74,5 @@ def _revoke(request: PageRequest) -> HttpResponse:
 
 
 def _needs_old_password(request: PageRequest) -> bool:
-    since_link = timezone.now().timestamp() - request.session.get(_LINK_USED_AT, 0)
+    since_link = timezone.now().timestamp() - request.session.get(LINK_USED_AT, 0)
     return request.user.has_usable_password() and since_link > _LINK_VOUCHES_FOR.total_seconds()

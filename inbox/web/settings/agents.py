@@ -12,8 +12,8 @@ from inbox.models import Agent
 from inbox.queries import links
 from inbox.queries.team import all_agents
 from inbox.rules.vocabulary import Route
+from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
-from inbox.web.settings import forms
 
 _PLACEHOLDER = "TOKEN"
 

@@ -11,8 +11,8 @@ from inbox.queries.links import sign_in_url
 from inbox.queries.team import all_people
 from inbox.rules.errors import Invalid
 from inbox.rules.vocabulary import Route
+from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
-from inbox.web.settings import forms
 
 
 @admins_only

@@ -11,8 +11,8 @@ from inbox.rules.errors import Conflict, Refused
 from inbox.rules.team_rules import ROOM_BYTES
 from inbox.rules.tokens import digest
 from inbox.rules.vocabulary import Route
+from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
-from inbox.web.settings import forms
 
 
 def rules(request: PageRequest) -> HttpResponseBase:

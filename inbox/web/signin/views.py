@@ -9,9 +9,11 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from inbox.actions.people import person_of_link, spend_sign_in_link
+from inbox.actions.people import spend_sign_in_link
 from inbox.models import Person
+from inbox.queries.team import person_of_link
 from inbox.rules.errors import NotFound
+from inbox.web.access import LINK_USED_AT
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -48,5 +50,5 @@ def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "signin/spent.html", status=404)
     login(request, person, backend=_BACKEND)
     # For a short while, Settings then asks for no old password: this is how a forgotten one is replaced.
-    request.session["link_used_at"] = timezone.now().timestamp()
+    request.session[LINK_USED_AT] = timezone.now().timestamp()
     return redirect("table")

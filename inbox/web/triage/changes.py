@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from inbox.rules.ids import read_id
 from inbox.rules.text import visible
 from inbox.web.access import PageRequest, responders_only
 from inbox.web.triage import pages
@@ -19,7 +20,7 @@ def change_row(request: PageRequest, number: str, step: str) -> HttpResponse:
     # A sign-in that interrupted the form ends here with a GET.
     if request.method != "POST":
         return redirect("row", row.pk)
-    target = Target(row.pk, pages.number_in(request.POST.get("revision", "1"), otherwise=0))
+    target = Target(row.pk, read_id(request.POST.get("revision", "1")) or 0)
     outcome = take_step(step, [target], _form(request), by=request.user)
     if request.htmx:
         return _updated_table(request, outcome)
@@ -36,10 +37,7 @@ def change_rows(request: PageRequest, step: str) -> HttpResponse:
     if request.method != "POST":
         return _to_the_table(request)
     pairs = (text.partition(":") for text in dict.fromkeys(request.POST.getlist("rows")))
-    targets = [
-        Target(pages.number_in(number, otherwise=0), pages.number_in(revision, otherwise=0))
-        for number, _, revision in pairs
-    ]
+    targets = [Target(read_id(number) or 0, read_id(revision) or 0) for number, _, revision in pairs]
     outcome = take_step(step, targets, _form(request), by=request.user)
     if request.htmx:
         return _updated_table(request, outcome)

@@ -18,6 +18,7 @@ from inbox.queries.story import story_of
 from inbox.queries.summary import inbox_version, summarise
 from inbox.queries.table import read_table
 from inbox.rules.errors import NotFound
+from inbox.rules.ids import read_id
 from inbox.rules.vocabulary import Impact
 from inbox.web.access import PageRequest
 
@@ -38,10 +39,6 @@ _STATUSES = (
 _SNOOZES = (("1h", "1 hour"), ("4h", "4 hours"), ("1d", "1 day"), ("7d", "1 week"))
 
 
-def number_in(text: str, *, otherwise: int) -> int:
-    return int(text) if _NUMBER.fullmatch(text) else otherwise
-
-
 def board_version() -> str:
     now = timezone.now()
     return f"{inbox_version(now)}.{scheduler_state(now)}"
@@ -52,7 +49,7 @@ def board(request: PageRequest) -> Context:
     version, now = board_version(), timezone.now()
     filters = read_filters(request.GET)
     on_screen = _NUMBER.findall(request.headers.get(ON_SCREEN_HEADER, ""))[:_MAX_ON_SCREEN]
-    page = number_in(request.GET.get("page", ""), otherwise=1)
+    page = read_id(request.GET.get("page", "")) or 1
     table = read_table(filters, page=page, now=now, on_screen=[int(number) for number in on_screen])
     summary = summarise(now)
     view = urlencode(filters.given | ({"page": str(table.page)} if table.page > 1 else {}))

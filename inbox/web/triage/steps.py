@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from inbox.actions import triage
 from inbox.actions.answering import give_verdict, send_back
@@ -12,11 +11,11 @@ from inbox.queries.story import last_change
 from inbox.rules.bodies import MAX_NOTE
 from inbox.rules.durations import counted, in_words, read_duration
 from inbox.rules.errors import Invalid, Refused
+from inbox.rules.inputs import read_typed
 from inbox.rules.redaction import looks_secret
 from inbox.rules.vocabulary import Route, read_impact
 
 Form = Mapping[str, str]
-Value = TypeVar("Value")
 
 USUAL_SNOOZE = "4h"
 SECRET_WARNING = (
@@ -93,13 +92,6 @@ def _note(form: Form) -> str:
     return form.get("note", "").replace("\r\n", "\n")
 
 
-def _read(reader: Callable[[str], Value], name: str, typed: str) -> Value:
-    try:
-        return reader(typed)
-    except ValueError as error:
-        raise Invalid(f"The {name} {error}.", field=name) from None
-
-
 def _answer(target: Target, form: Form, by: Person) -> str:
     word, note = form.get("verdict", ""), _note(form)
     row = give_verdict(
@@ -126,7 +118,7 @@ def _ack(target: Target, form: Form, by: Person) -> str:
 
 
 def _impact(target: Target, form: Form, by: Person) -> str:
-    impact = _read(read_impact, "impact", form.get("impact", ""))
+    impact = read_typed(read_impact, form.get("impact", ""), what="The impact", field="impact")
     triage.choose_impact(blocker_id=target.blocker_id, impact=impact, by=by, via=Route.WEB)
     return f"Set {{rows}} to {impact}."
 
@@ -141,7 +133,9 @@ def _urgency(target: Target, form: Form, by: Person) -> str:
 
 
 def _snooze(target: Target, form: Form, by: Person) -> str:
-    duration = _read(read_duration, "duration", form.get("duration", USUAL_SNOOZE))
+    duration = read_typed(
+        read_duration, form.get("duration", USUAL_SNOOZE), what="The duration", field="duration"
+    )
     triage.snooze(blocker_id=target.blocker_id, duration=duration, by=by, via=Route.WEB)
     return f"Snoozed {{rows}} for {in_words(duration)}."
 
