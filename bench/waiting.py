@@ -8,7 +8,7 @@ import random
 import re
 import resource
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any
 
 import psutil
@@ -18,7 +18,7 @@ from bench.inboxes import running_inbox, stock
 
 MEGABYTES_FOR = {5_000: 250, 10_000: 300}
 VERDICTS_FOR = {5_000: 200, 10_000: 1_000}
-# The larger crowd's verdicts so take more than 50 seconds, in which every wait runs out and is renewed.
+# The larger crowd's verdicts so take 50 seconds, in which every wait runs out and is renewed.
 _SECONDS_APART = 0.05
 _GIVE_UP_SECONDS = 300
 _ARRIVING_TOGETHER = 250
@@ -84,17 +84,14 @@ def _waiters(inbox: Any, person: Any) -> float:
 
 
 async def _wait(port: int, token: str, row: int) -> float:
-    """Waits as an agent does, 50 seconds at a time. Returns when the verdict arrived."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    request = (
-        f"GET /api/v1/blockers/{row}?wait=50 HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {token}\r\n\r\n"
-    )
-    try:
-        while True:
-            writer.write(request.encode())
+    """Waits as the client does: 50 seconds at a time, each on a new connection. Returns when it was woken."""
+    headers = f"Host: bench\r\nAuthorization: Bearer {token}"
+    request = f"GET /api/v1/blockers/{row}?wait=50 HTTP/1.1\r\n{headers}\r\n\r\n".encode()
+    while True:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        with closing(writer):
+            writer.write(request)
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
             if json.loads(body)["verdict"]:
                 return time.perf_counter()
-    finally:
-        writer.close()

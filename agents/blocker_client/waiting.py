@@ -20,7 +20,8 @@ from blocker_client.transport import Cancellation, Transport
 log = logging.getLogger("blocker_client")
 T = TypeVar("T")
 
-_LONG_POLL = 25  # seconds; under the 30 after which many proxies drop an idle request
+_LONG_POLL = 50  # seconds; the most that the inbox grants
+_SHORT_POLL = 25  # for a proxy that drops an idle request after 30
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 3.0
 _CLAIM_GRACE = 30.0
 
@@ -37,6 +38,7 @@ class Wait:
         self._checks = CheckStore(transport.settings)
         self._deadline = math.inf if timeout is None else time.monotonic() + timeout
         self._met_the_inbox = False
+        self._longest_poll = _LONG_POLL
 
     def until_answered(self, blocker_id: int, *, known: Row | None = None) -> Row:
         """The row once it is not open, or as it was last seen when the time is up."""
@@ -99,14 +101,20 @@ class Wait:
 
     def _poll(self, blocker_id: int) -> Row:
         self._spool.flush(patience=0)
-        seconds = int(min(_LONG_POLL, self._seconds_left()))
-        reply = self._transport.send_once(
-            "GET",
-            f"/blockers/{blocker_id:d}",
-            query={"wait": seconds},
-            timeout=seconds + min(self._transport.timeout, self._seconds_left() - seconds + 3),
-            cancellation=self.cancellation,
-        )
+        seconds, started = int(min(self._longest_poll, self._seconds_left())), time.monotonic()
+        try:
+            reply = self._transport.send_once(
+                "GET",
+                f"/blockers/{blocker_id:d}",
+                query={"wait": seconds},
+                timeout=seconds + min(self._transport.timeout, self._seconds_left() - seconds + 3),
+                cancellation=self.cancellation,
+            )
+        except Unreachable:
+            if min(seconds, time.monotonic() - started) <= _SHORT_POLL or not self._seconds_left():
+                raise
+            self._longest_poll = _SHORT_POLL
+            return self._poll(blocker_id)
         return Row.from_json(reply)
 
     def _reread(self, blocker_id: int) -> Row:

@@ -18,7 +18,7 @@ def settle(blocker: Blocker, status: Status, **values: Any) -> None:
     if blocker.urgent:
         stop_paging(blocker)
     rearrange(blocker)
-    nudge(row_was_settled)
+    nudge(row_was_settled, blocker_id=blocker.pk)
 
 
 def close(blocker: Blocker, reason: CloseReason, *, by: Filer | None, via: Route, note: str = "") -> None:

@@ -10,8 +10,8 @@ work_is_due = Signal()
 row_was_settled = Signal()
 
 
-def nudge(signal: Signal = work_is_due) -> None:
-    transaction.on_commit(lambda: signal.send_robust(None))
+def nudge(signal: Signal = work_is_due, **about: int) -> None:
+    transaction.on_commit(lambda: signal.send_robust(None, **about))
 
 
 class _Alarm:

@@ -1,6 +1,7 @@
 """Which of Django's threads a request runs on, and holding back the replies that a view has parked."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -23,7 +24,25 @@ Result = TypeVar("Result")
 GENERAL_THREADS = 4
 _FILING = ("POST", "/api/v1/blockers")
 _PARK = PARK_HEADER.encode()
+_GIVE_WAY_SECONDS = 0.005
 _SHORT_LINE = 2  # It is over before the watcher would have looked.
+
+
+class _Traffic:
+    """Entered on the event loop for each call under way. Any thread may wait for there to be `none`."""
+
+    def __init__(self) -> None:
+        self._calls, self.none = 0, threading.Event()
+        self.none.set()
+
+    def __enter__(self) -> None:
+        self._calls += 1
+        self.none.clear()
+
+    def __exit__(self, *_: object) -> None:
+        self._calls -= 1
+        if not self._calls:
+            self.none.set()
 
 
 class Lanes:
@@ -36,12 +55,14 @@ class Lanes:
         # And an agent whose answer has come queues behind nothing.
         self.waking = ThreadPoolExecutor(1, thread_name_prefix="waking")
         self._waits, self._handler, self.in_line = waits, WSGIHandler(), 0
+        self._others = _Traffic()
         self._on_sqlite = connection.vendor == "sqlite"
 
     async def run(self, work: Callable[[], Result], *, woken: bool = False) -> Result:
         """Runs code that uses the database on one of Django's threads."""
         lane = self.waking if woken else self.general
-        return await asyncio.wrap_future(lane.submit(_with_a_live_connection, work))
+        with self._others:
+            return await asyncio.wrap_future(lane.submit(_with_a_live_connection, work))
 
     async def until_settled(self, blocker_id: int, seconds: float) -> bool:
         return await self._waits.wait(blocker_id, seconds) is Ending.SETTLED
@@ -71,13 +92,14 @@ class Lanes:
         return reply
 
     async def _call(self, lane: Executor, scope: Scope, body: bytes, environ: dict[str, Any]) -> bridge.Reply:
-        return await asyncio.wrap_future(bridge.submit(self._django, lane, scope, body, environ))
+        with self._others:
+            return await asyncio.wrap_future(bridge.submit(self._django, lane, scope, body, environ))
 
     async def _call_in_turn(
         self, blocker_id: int, scope: Scope, body: bytes, environ: dict[str, Any], receive: Receive
     ) -> bridge.Reply:
         """A wait steps out of the line if its row is settled meanwhile, or its client goes."""
-        turn = bridge.submit(self._django, self.parking, scope, body, environ)
+        turn = bridge.submit(self._django_giving_way, self.parking, scope, body, environ)
         reply = asyncio.wrap_future(turn)
         self.in_line += 1
         try:
@@ -95,6 +117,11 @@ class Lanes:
 
     def _django(self, *request: Any) -> Iterable[bytes]:
         return _with_a_live_connection(partial(self._handler, *request))
+
+    def _django_giving_way(self, *request: Any) -> Iterable[bytes]:
+        """A verdict lets go of the interpreter at every query, and a busy thread is slow to give it back."""
+        self._others.none.wait(_GIVE_WAY_SECONDS)
+        return self._django(*request)
 
 
 @contextmanager

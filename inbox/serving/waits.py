@@ -19,6 +19,7 @@ Futures = Sequence[asyncio.Future[Any]]
 
 _POLL_SECONDS = 0.04
 _AFTER_A_FAILURE_SECONDS = 1.0
+_COLLECT_EVERY_SECONDS = 0.25
 # A backstop for a missed event: every second, this many parked rows are read again, in turn.
 _REREAD_A_SECOND = 500
 
@@ -30,7 +31,7 @@ class Ending(Enum):
 
 
 class Waits:
-    """`start` and every other method are called on the event loop."""
+    """Its public methods are called on the event loop."""
 
     def __init__(self) -> None:
         self.releasing = False
@@ -85,8 +86,10 @@ class Waits:
     def join(self) -> None:
         self._thread.join()
 
-    def _on_nudge(self, **_: Any) -> None:
-        self._look_now.set()
+    def _on_nudge(self, blocker_id: int, **_: Any) -> None:
+        """From the thread that settled the row. The watcher finds what other processes settle."""
+        if blocker_id in self._parked:
+            self._loop.call_soon_threadsafe(self._wake, {blocker_id}, Ending.SETTLED)
 
     def _wake(self, blocker_ids: set[int], ending: Ending) -> None:
         for blocker_id in blocker_ids:
@@ -115,7 +118,7 @@ class Waits:
         follower = EventFollower()
         self._newly_parked.extend(list(self._parked))  # Events before this follower's start are not seen.
         in_turn: list[int] = []
-        next_reread = time.monotonic() + 1
+        next_reread = next_collection = time.monotonic() + 1
         while self._parked and not self.releasing:
             self._look_now.clear()
             doubtful = {self._newly_parked.popleft() for _ in range(len(self._newly_parked))}
@@ -124,7 +127,9 @@ class Waits:
                 doubtful.update(in_turn[-_REREAD_A_SECOND:])
                 del in_turn[-_REREAD_A_SECOND:]
                 next_reread = time.monotonic() + 1
+            if time.monotonic() >= next_collection:
                 collect_the_young()
+                next_collection = time.monotonic() + _COLLECT_EVERY_SECONDS
             changed, settled = follower.news()
             if changed:
                 self._loop.call_soon_threadsafe(self._hear, changed, settled)

@@ -2,6 +2,7 @@ import asyncio
 import json
 import signal
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -176,3 +177,22 @@ def test_a_cancelled_async_ask_ends_its_thread_and_leaves_the_row_open(agent, fr
     eventually(lambda: not any(t.name.startswith("blocker-wait") for t in threading.enumerate()), seconds=15)
     (row,) = agent.list()
     assert asyncio.run(agent.wait_async(row.id, 0)).status == "open"
+
+
+def test_behind_a_proxy_that_drops_idle_requests_the_polls_get_shorter(
+    agent, person, front, monkeypatch, caplog
+):
+    row, clock = agent.file("Rotate the key"), SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr("blocker_client.waiting.time", clock)
+
+    def drop_after_30_seconds(request):
+        if request.path.endswith("wait=50"):
+            clock.monotonic = lambda: 30.0
+            return BAD_GATEWAY
+        person.answers(row.id, "done")
+        return None
+
+    front.fault = drop_after_30_seconds
+    assert agent.wait(row.id).verdict == "done"
+    assert [request.path.partition("?")[2] for request in front.seen("wait=")] == ["wait=50", "wait=25"]
+    assert caplog.text == ""
