@@ -43,7 +43,7 @@ async def _measure(inbox: Any, agent: Any, person: Any) -> list[Figure]:
 
     def start_waiting() -> None:
         row = next(rows)
-        waiting[row] = asyncio.create_task(_wait(inbox.port, agent.token, row))
+        waiting[row] = asyncio.create_task(_wait(inbox.port, agent.token, row, chance.randint(40, 50)))
 
     for count, megabytes in MEGABYTES_FOR.items():
         while len(waiting) < count:
@@ -83,10 +83,10 @@ def _waiters(inbox: Any, person: Any) -> float:
     )
 
 
-async def _wait(port: int, token: str, row: int) -> float:
-    """Waits as the client does: 50 seconds at a time, each on a new connection. Returns when it was woken."""
+async def _wait(port: int, token: str, row: int, seconds: int) -> float:
+    """Waits as the client does, on a new connection each time. Returns when it was woken."""
     headers = f"Host: bench\r\nAuthorization: Bearer {token}"
-    request = f"GET /api/v1/blockers/{row}?wait=50 HTTP/1.1\r\n{headers}\r\n\r\n".encode()
+    request = f"GET /api/v1/blockers/{row}?wait={seconds} HTTP/1.1\r\n{headers}\r\n\r\n".encode()
     while True:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         with closing(writer):

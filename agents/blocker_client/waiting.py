@@ -20,7 +20,7 @@ from blocker_client.transport import Cancellation, Transport
 log = logging.getLogger("blocker_client")
 T = TypeVar("T")
 
-_LONG_POLL = 50  # seconds; the most that the inbox grants
+_LONG_POLLS = (40, 50)  # seconds; they differ, so that agents that came back together drift apart
 _SHORT_POLL = 25  # for a proxy that drops an idle request after 30
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 3.0
 _CLAIM_GRACE = 30.0
@@ -38,7 +38,7 @@ class Wait:
         self._checks = CheckStore(transport.settings)
         self._deadline = math.inf if timeout is None else time.monotonic() + timeout
         self._met_the_inbox = False
-        self._longest_poll = _LONG_POLL
+        self._longest_poll = random.randint(*_LONG_POLLS)
 
     def until_answered(self, blocker_id: int, *, known: Row | None = None) -> Row:
         """The row once it is not open, or as it was last seen when the time is up."""

@@ -186,7 +186,7 @@ def test_behind_a_proxy_that_drops_idle_requests_the_polls_get_shorter(
     monkeypatch.setattr("blocker_client.waiting.time", clock)
 
     def drop_after_30_seconds(request):
-        if request.path.endswith("wait=50"):
+        if not request.path.endswith("wait=25"):
             clock.monotonic = lambda: 30.0
             return BAD_GATEWAY
         person.answers(row.id, "done")
@@ -194,5 +194,6 @@ def test_behind_a_proxy_that_drops_idle_requests_the_polls_get_shorter(
 
     front.fault = drop_after_30_seconds
     assert agent.wait(row.id).verdict == "done"
-    assert [request.path.partition("?")[2] for request in front.seen("wait=")] == ["wait=50", "wait=25"]
+    first, second = (int(request.path.partition("wait=")[2]) for request in front.seen("wait="))
+    assert (40 <= first <= 50, second) == (True, 25)
     assert caplog.text == ""
