@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 CONNECTIONS = 16
-SECONDS = 4
-ROUNDS = 3
+SECONDS = 3
+ROUNDS = 5
 UNIQUE = "@N@"
 OUTPUT = "Traceback (most recent call last): the price could not be read from the catalogue. " * 8
 

@@ -100,7 +100,8 @@ def _latest_like(filing: Filing, filer: Filer) -> Blocker | None:
     newest = partial(_NEWEST_BY[column], agent=filer.agent.pk, instance=filer.instance, value=value)
     found = newest()
     if not (found and repeating.needs_no_lock(found[0], filing)):
-        if hold("question", filer.agent.pk, filer.instance, value):
+        # One lock for the agent, so that its count of open rows holds too.
+        if hold("filing", filer.agent.pk):
             found = [lock(row.pk) for row in newest()]
         if found and not found[0].is_open:
             # An older row may have reopened since.
@@ -147,10 +148,7 @@ def _create(
 
 def _refuse_past_the_open_limit(filer: Filer) -> None:
     limit = current().max_open_per_agent
-    if not limit:
-        return
-    hold("open-rows", filer.agent.pk)
-    if _open_rows_of(agent=filer.agent.pk) >= limit:
+    if limit and _open_rows_of(agent=filer.agent.pk) >= limit:
         raise TooMany(
             f"This agent already has {limit} open rows, its limit (INBOX_MAX_OPEN_PER_AGENT). "
             "Close those that you no longer need, or wait for answers.",

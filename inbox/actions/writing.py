@@ -12,7 +12,7 @@ from django.db import OperationalError, connection, models, transaction
 from django.utils import timezone
 
 from inbox.models import Blocker, Event, Filer, Person
-from inbox.models.statements import Prepared, Slot, insert, preparing_cursor, update
+from inbox.models.statements import Prepared, Slot, execute, insert, update
 from inbox.queries.blockers import find, how_it_was_settled
 from inbox.rules.errors import Conflict, Forbidden
 from inbox.rules.vocabulary import Route
@@ -52,8 +52,7 @@ def hold(*name: object) -> bool:
     if connection.vendor == "sqlite":
         return False
     number = int.from_bytes(hashlib.blake2b(repr(name).encode(), digest_size=8).digest(), signed=True)
-    with preparing_cursor(connection) as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [number])
+    execute("SELECT pg_advisory_xact_lock(%s)", [number])
     return True
 
 

@@ -4,7 +4,7 @@ The ORM takes several times longer to build a statement than the database takes 
 models, field conversions and query language, and skip the rebuilding. Signals and `save` hooks do not run.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from types import NoneType
 from typing import Any, Generic, TypeVar
@@ -43,7 +43,7 @@ class Prepared(Generic[Row]):
     def __call__(self, **values: str | int) -> list[Row]:
         connection = connections[DEFAULT_DB_ALIAS]
         model, sql, parameters, converters = self._compiled()
-        found = [list(columns) for columns in _fetch(connection, sql, parameters, values)]
+        found = [list(columns) for columns in _fetch(sql, parameters, values)]
         for position, (steps, expression) in converters.items():
             for columns in found:
                 for convert in steps:
@@ -56,21 +56,18 @@ class PreparedCount:
     """As `Prepared`, for the number of rows."""
 
     def __init__(self, build: Callable[[], models.QuerySet[Any]]) -> None:
-        self._compiled = cache(lambda: build().values("pk").query.sql_with_params())
+        self._compiled = cache(lambda: _compile_count(build()))
 
     def __call__(self, **values: str | int) -> int:
-        sql, parameters = self._compiled()
-        counting = f"SELECT COUNT(*) FROM ({sql}) AS counted"
-        return int(_fetch(connections[DEFAULT_DB_ALIAS], counting, parameters, values)[0][0])
+        return int(_fetch(*self._compiled(), values)[0][0])
 
 
 def insert(row: models.Model) -> None:
     """Stores a new row, and gives it its number."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _insert_statement(row._meta.model)
-    with preparing_cursor(connection) as cursor:
-        cursor.execute(sql, _values(row, fields, connection))
-        row.pk = cursor.lastrowid if connection.vendor == "sqlite" else cursor.fetchone()[0]
+    cursor = execute(sql, _values(row, fields, connection))
+    row.pk = cursor.lastrowid if connection.vendor == "sqlite" else cursor.fetchone()[0]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
@@ -78,24 +75,37 @@ def update(row: models.Model, names: tuple[str, ...], *, adding_one_to: str = ""
     """Stores these fields of a row. The database does the adding, so the count needs no lock beforehand."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _update_statement(row._meta.model, names, adding_one_to)
-    with preparing_cursor(connection) as cursor:
-        cursor.execute(sql, _values(row, fields, connection))
+    execute(sql, _values(row, fields, connection))
 
 
-def preparing_cursor(connection: Any) -> Any:
-    """Django's own cursor has PostgreSQL parse and plan a statement anew each time. SQLite never does."""
+def execute(sql: str, parameters: Sequence[Any]) -> Any:
+    """The cursor, to be read before this statement runs again.
+
+    Django's own has PostgreSQL parse and plan a statement anew each time, and works out its types anew.
+    """
+    connection: Any = connections[DEFAULT_DB_ALIAS]
     if connection.vendor == "sqlite":
-        return connection.cursor()
-    connection.ensure_connection()
-    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-    with connection.wrap_database_errors:
-        return wrap(connection.Database.Cursor(connection.connection))
+        cursor = connection.cursor()
+    else:
+        connection.ensure_connection()
+        kept = vars(connection.connection).setdefault("inbox_cursors", {})
+        if sql not in kept:
+            with connection.wrap_database_errors:
+                kept[sql] = connection.Database.Cursor(connection.connection)
+        cursor = (connection.make_debug_cursor if connection.queries_logged else connection.make_cursor)(
+            kept[sql]
+        )
+    cursor.execute(sql, parameters)
+    return cursor
 
 
-def _fetch(connection: Any, sql: str, parameters: Iterable[Any], values: dict[str, Any]) -> Any:
-    with preparing_cursor(connection) as cursor:
-        cursor.execute(sql, [values[p.name] if isinstance(p, Slot) else p for p in parameters])
-        return cursor.fetchall()
+def _fetch(sql: str, parameters: Iterable[Any], values: dict[str, Any]) -> Any:
+    return execute(sql, [values[p.name] if isinstance(p, Slot) else p for p in parameters]).fetchall()
+
+
+def _compile_count(rows: models.QuerySet[Any]) -> tuple[str, Iterable[Any]]:
+    sql, parameters = rows.values("pk").query.sql_with_params()
+    return f"SELECT COUNT(*) FROM ({sql}) AS counted", parameters
 
 
 def _compile(rows: models.QuerySet[Any]) -> tuple[Any, str, Iterable[Any], dict[int, Any]]:
