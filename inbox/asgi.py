@@ -3,6 +3,8 @@
 import os
 
 import django
+from django.core.signals import request_started
+from django.db import close_old_connections, reset_queries
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "inbox.settings")
 django.setup()
@@ -13,3 +15,7 @@ from inbox.serving.front import Front  # noqa: E402
 
 application = Front(scheduler=Scheduler())
 garbage.settle_in()
+
+# The front checks a thread's connection before each request, and no queries are logged.
+request_started.disconnect(close_old_connections)
+request_started.disconnect(reset_queries)

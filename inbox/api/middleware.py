@@ -1,6 +1,7 @@
 """The API's own way in. It takes no cookies, so it skips the middleware that pages need."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
@@ -10,6 +11,7 @@ from inbox.api.problems import as_problem, problem
 from inbox.rules.errors import NotFound, Refused
 
 View = Callable[[HttpRequest], HttpResponse]
+_route_of = lru_cache(maxsize=256)(resolve)
 
 
 def api_door(get_response: View) -> View:
@@ -26,7 +28,7 @@ def api_door(get_response: View) -> View:
 def _call_route(request: HttpRequest) -> HttpResponse:
     try:
         request.get_host()
-        match = request.resolver_match = resolve(request.path_info.removesuffix("/"))
+        match = request.resolver_match = _route_of(request.path_info.removesuffix("/"))
     except DisallowedHost as error:
         return as_problem(request, error)
     except Resolver404:
