@@ -146,7 +146,11 @@ class _Run:
 
     def _turns_left(self) -> list[tuple[int, Person]]:
         """The rota is read at every step, so that a hand-over or an override counts at once."""
-        refused = {text.person_id for text in self.texts if text.trouble is Trouble.SET_UP}
+        refused = {
+            text.person_id
+            for text in self.texts
+            if text.trouble is Trouble.SET_UP and (self.reached or oncall.phone_of(text.person).fault)
+        }
         people = [person for person in oncall.reachable_chain(self.now) if person.pk not in refused]
         taken = {(page.round, page.text.person_id) for page in self.pages}
         this_round = self.chain.round

@@ -136,10 +136,15 @@ def is_first_today(what: str) -> bool:
 
 
 def _clear_faults(text: Text) -> None:
-    """Twilio took a text, so this number and the account are worth trying again."""
+    """Twilio took a text, so this number and the account are worth trying again, also for older rows."""
     for phone in Phone.objects.exclude(fault=""):
         of_the_account = (
             phone.trouble is Trouble.SET_UP and phone.fault_code not in twilio_errors.SET_UP_FOR_ONE_NUMBER
         )
         if of_the_account or phone.number == text.number:
             change(phone, fault="", fault_code=None)
+            wake(
+                Chain.objects.filter(
+                    pages__text__person=phone.person_id, blocker__page_state=PageState.NOT_PAGED
+                )
+            )

@@ -11,7 +11,7 @@ from inbox.models import Message
 from inbox.models.oncall import Text
 from inbox.queries.oncall import pages_by_fate
 from inbox.rules.vocabulary import Route
-from tests.paging.conftest import banner, history, standing
+from tests.paging.conftest import banner, history, listed, standing
 from tests.support.processes import eventually, free_port
 
 
@@ -219,3 +219,16 @@ def test_the_credentials_can_be_checked_without_a_text(phones, configure):
     configure(twilio_auth_token="mistyped")
     with pytest.raises(SendFailed, match="refused the credentials"):
         twilio.check_credentials()
+
+
+@pytest.mark.parametrize("code", [20003, 21408])
+def test_a_row_that_met_a_set_up_error_is_paged_once_a_text_gets_through(code, ana, urgent, phones, clock):
+    phones.fail(code)
+    row = urgent()
+    clock.advance(hours=2)
+    assert (standing(row)[0], len(phones.refused)) == ("not_paged", 1)
+    phones.recover()
+    send_test_text(person=ana.model, via=Route.WEB)
+    clock.run(step=timedelta(seconds=1), seconds=3)
+    assert listed(phones.take()) == [row.id]
+    assert standing(row) == ("paging", "Paged ana.")
