@@ -7,7 +7,7 @@ from functools import partial
 
 from tests.proof.invariants import Record, Send
 from tests.proof.stack import Stack, rows_named_in
-from tests.proof.traffic import Traffic
+from tests.proof.traffic import LEFT_OPEN, Traffic
 from tests.support.fake_twilio import FakeText, FakeTwilio
 from tests.support.processes import eventually
 from tests.support.services import Postgres
@@ -94,6 +94,7 @@ class _Storm:
                 self.record.faults[name] += 1
                 self._restart_the_fallen()
         self._kill_everything()
+        self._refuse_the_account()
 
     def _let_work_happen(self):
         enough = len(self.record.filings) + self.chance.randint(2, 6)
@@ -155,6 +156,13 @@ class _Storm:
         processes = [*([self.stack.redis] if self.stack.postgres else []), *self.stack.processes]
         for process in [process.launch() for process in processes if not process.is_running]:
             process.wait_until_ready()
+
+    def _refuse_the_account(self):
+        """It lasts to the end, so that some rows reach nobody."""
+        self.stack.twilio.fail(20003, status=401)
+        self.record.faults["Twilio refuses the account"] += 1
+        never_texted = f"Chain.objects.filter(texted_at=None, blocker__item={LEFT_OPEN!r})"
+        self.stack.wait_until(f"{never_texted}.filter(blocker__page_note__contains='20003').exists()")
 
     def _kill_everything(self):
         """With no sender alive, the leases and pauses can be ended without waiting for them."""

@@ -34,6 +34,7 @@ def test_nothing_is_lost_and_nothing_is_doubled_without_cause(record):
     assert violations(record) == []
     assert record.retries, "the faults went unnoticed"
     assert paged, "no row was paged"
+    assert record.shown_as_unpaged - paged.keys(), "no row reached nobody"
     assert record.waits, "no agent waited"
 
 
