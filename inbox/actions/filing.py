@@ -118,25 +118,10 @@ def _create(
 ) -> Blocker:
     if via != Route.ENGINE:
         _refuse_past_the_open_limit(filer)
-    question = filing.question
-    blocker = Blocker(
-        agent=filer.agent,
-        instance=filer.instance,
-        project=filer.agent.project,
-        key=filing.key,
-        **vars(question),
-        attempted=filing.attempted,
-        missing=filing.missing,
-        recommended=filing.recommended,
-        thin=thin,
-        impact=filing.impact,
-        urgent=filing.urgent,
-        filed_at=filing.filed_at,
-        created_at=now,
-    )
-    if latest and latest.fingerprint == question.fingerprint:
+    blocker = Blocker.filed(filing, by=filer, at=now)
+    blocker.thin = thin
+    if latest and latest.fingerprint == blocker.fingerprint:
         blocker.earlier_id = latest.pk if latest.answered_at else latest.earlier_id
-    blocker.place = blocker.own_place
     insert(blocker)
     record(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via)
     if filing.depends_on:

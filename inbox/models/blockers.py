@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 
@@ -5,6 +7,7 @@ from inbox.models.agents import Agent, Filer
 from inbox.models.columns import one_of
 from inbox.models.people import Person
 from inbox.rules import advice, options
+from inbox.rules.filing import Filing
 from inbox.rules.order import own_place
 from inbox.rules.vocabulary import WITH_ANSWER, Impact, Kind, Status
 
@@ -114,6 +117,26 @@ class Blocker(models.Model):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @classmethod
+    def filed(cls, filing: Filing, *, by: Filer, at: datetime) -> "Blocker":
+        """A new row, not yet stored."""
+        row = cls(
+            agent=by.agent,
+            instance=by.instance,
+            project=by.agent.project,
+            key=filing.key,
+            **vars(filing.question),
+            attempted=filing.attempted,
+            missing=filing.missing,
+            recommended=filing.recommended,
+            impact=filing.impact,
+            urgent=filing.urgent,
+            filed_at=filing.filed_at,
+            created_at=at,
+        )
+        row.place = row.own_place
+        return row
 
     @property
     def filer(self) -> Filer:

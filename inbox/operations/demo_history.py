@@ -45,21 +45,7 @@ def numbered(filing: dict[str, Any], number: int) -> dict[str, Any]:
 
 def _filed(routine: Routine, turn: int, filer: Filer, at: datetime) -> Blocker:
     filing = prepare(read(FilingBody, numbered(routine.filing, 10 + turn)), now=at, zone=UTC)
-    row = Blocker(
-        agent=filer.agent,
-        instance=filer.instance,
-        project=filer.agent.project,
-        **vars(filing.question),
-        key=filing.key,
-        attempted=filing.attempted,
-        missing=filing.missing,
-        recommended=filing.recommended,
-        impact=filing.impact,
-        filed_at=at,
-        created_at=at,
-    )
-    row.place = row.own_place
-    return row
+    return Blocker.filed(filing, by=filer, at=at)
 
 
 def _settle(row: Blocker, routine: Routine, turn: int, person: Person, at: datetime) -> None:
