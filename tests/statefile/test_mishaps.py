@@ -326,3 +326,14 @@ def test_a_proxys_404_is_not_taken_for_a_row_that_is_gone(table, blockers, bot, 
         assert table.text == before
         table.sync_twice()
     assert standing(blockers) == [("Sign the lease", "closed", 0), BOTH_OPEN[1]]
+
+
+def test_another_queue_of_the_same_agent_is_not_handed_this_ones_answers(table, blockers, responder):
+    table.sync()
+    other = table.sibling("other/STATE.md").write(f"{HEADING}- Book the hall\n")
+    other.sync_twice()
+    responder.answers(blockers()[1], "approve")
+    assert [len(file.sync_twice().rows) for file in (table, other)] == [2, 1]
+    table.path.unlink()
+    other.sync_twice()
+    assert "answered: approve" in other.line("Refund order 12")

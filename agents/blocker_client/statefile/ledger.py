@@ -7,7 +7,10 @@ Without the ledger sync withdraws nothing, so losing it is safe.
 from __future__ import annotations
 
 import logging
+import os
 import uuid
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -32,6 +35,7 @@ class Record:
 @dataclass
 class Ledger:
     path: str
+    file: str
     records: list[Record] = field(default_factory=list)
     closed: dict[int, Row] = field(default_factory=dict)
     """Closed is final, so these are never fetched again."""
@@ -42,13 +46,14 @@ class Ledger:
     _saved: dict[str, Any] | None = None
 
     @classmethod
-    def load(cls, path: str) -> Ledger:
+    def load(cls, path: str, *, file: str) -> Ledger:
         try:
             stored = state.read_json(path)
             if stored is None:
-                return cls(path)
+                return cls(path, file)
             ledger = cls(
                 path,
+                file,
                 records=[Record(markers_in(marker)[0], *rest) for marker, *rest in stored["records"]],
                 closed={row["id"]: Row.from_json(row) for row in stored["closed"]},
                 unsent={question: (key, seen) for question, (key, seen) in stored["unsent"].items()},
@@ -59,8 +64,8 @@ class Ledger:
             raise
         except (state.UnreadableState, LookupError, TypeError, ValueError, AttributeError):
             log.warning("%s is damaged and starts afresh. Rows deleted since the last sync come back.", path)
-            return cls(path)
-        ledger._saved = ledger._as_json()
+            return cls(path, file)
+        ledger._saved = ledger._as_json() | {"file": stored.get("file")}
         return ledger
 
     def expect(self, questions: list[str]) -> None:
@@ -68,6 +73,17 @@ class Ledger:
         now = datetime.now(UTC).isoformat()
         self.unsent = {each: self.unsent.get(each) or (uuid.uuid4().hex, now) for each in questions}
         self.save()
+
+    def held_by_other_queues(self, *, ours: Collection[int]) -> set[int]:
+        """The blockers in the agent's other files. A file that shares one with ours is a copy of it."""
+        held: set[int] = set()
+        for path in state.json_files(os.path.dirname(self.path)):
+            with suppress(state.UnreadableState, LookupError, TypeError, ValueError):
+                other = state.read_json(path) or {}
+                theirs = {markers_in(marker)[0].id for marker, *_ in other["records"]}
+                if path != self.path and os.path.exists(other["file"]) and theirs.isdisjoint(ours):
+                    held |= theirs
+        return held
 
     def save(self) -> None:
         stored = self._as_json()
@@ -77,6 +93,7 @@ class Ledger:
 
     def _as_json(self) -> dict[str, Any]:
         return {
+            "file": self.file,
             "records": [[str(r.marker), r.section, r.answer_shown, r.dismissed] for r in self.records],
             "closed": [{**row.raw, "attempted": None} for row in self.closed.values()],
             "unsent": dict(self.unsent),

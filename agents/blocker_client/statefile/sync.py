@@ -47,7 +47,7 @@ def sync_file(client: Client, name: str, *, allow_checks: bool = False) -> Repor
     # One lock for the file, whichever agent syncs it; one ledger for each agent.
     with state.locked(os.path.join(client.settings.state_dir, "sync", f"{key}.lock"), timeout=_LOCK_PATIENCE):
         for _ in range(_TRIES):
-            ledger = Ledger.load(client.settings.agent_path("sync", f"{key}.json"))
+            ledger = Ledger.load(client.settings.agent_path("sync", f"{key}.json"), file=str(path))
             report.failure = None
             try:
                 _Run(client, path, os.path.basename(name), ledger, report).run(allow_checks=allow_checks)
@@ -147,9 +147,11 @@ class _Run:
         ]
         held = {number for section in self.queue.sections for number in section.held}
         readable = {part for section in self.queue.sections if not section.problem for part in section.parts}
+        # One approval in two queues would be acted on twice.
+        elsewhere = self.ledger.held_by_other_queues(ours={*copies, *self.before})
         additions, absent = [], []
         for row in unclosed:
-            if row.id in copies:
+            if row.id in copies or row.id in elsewhere:
                 continue
             record = self.before.get(row.id)
             if record and not changes.belongs_to(record.marker, row):
