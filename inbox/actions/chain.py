@@ -142,6 +142,8 @@ class _Run:
             return None
         limit = limits.PAGES_TO_A_PERSON
         why = f"{listing([*throttled])} already had {limit.count} pages in {in_words(limit.window)}."
+        if self.texts and self.texts[-1].fate == Fate.FAILED:
+            why += f" {_what_failed(self.texts[-1])}"
         return self._stopped(why, until=min(throttled.values()))
 
     def _turns_left(self) -> list[tuple[int, Person]]:
