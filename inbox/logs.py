@@ -5,6 +5,7 @@ import re
 import traceback
 from types import TracebackType
 
+from inbox.connection import cause_of, is_outage
 from inbox.rules.redaction import mask
 
 _LINK_TOKEN = re.compile(r"(?<![\w-])[\w-]{43}(?![\w-])", re.ASCII)
@@ -19,9 +20,9 @@ class SafeFormatter(logging.Formatter):
         return _LINK_TOKEN.sub("[masked]", mask(super().formatMessage(record)))
 
     def formatException(self, ei: _Raised) -> str:
-        """The stack and the error's first line: on later lines, databases quote the row that failed."""
         kind, error, stack = ei
         if kind is None:
             return ""
-        first_line = mask(str(error).partition("\n")[0])[:200]
-        return f"{''.join(traceback.format_tb(stack))}{kind.__name__}: {first_line}"
+        # An outage fails every poll and scrape, and its stack says nothing.
+        frames = [] if is_outage(error) else traceback.format_tb(stack)
+        return f"{''.join(frames)}{kind.__name__}: {mask(cause_of(error))[:200]}"

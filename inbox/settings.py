@@ -9,6 +9,7 @@ import dj_database_url
 
 from inbox.config import Config, load
 from inbox.rules.json_body import MAX_BODY_BYTES
+from inbox.rules.tokens import digest
 
 INBOX: Config = load(os.environ)
 
@@ -125,8 +126,8 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "signin/locked.html"
 
-# Cookies are shared by every port of a host, so ours have names of their own.
-SESSION_COOKIE_NAME = "inbox_session"
+# Cookies are shared by every port of a host, so ours have names of their own, and each inbox its own sign-in.
+SESSION_COOKIE_NAME = f"inbox_session_{digest(SECRET_KEY)[:6]}"
 CSRF_COOKIE_NAME = "inbox_csrftoken"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 

@@ -17,6 +17,7 @@ from inbox.models.statements import Prepared, PreparedCount, Slot, insert
 from inbox.queries.rows import Row, as_row
 from inbox.rules import advice
 from inbox.rules.bodies import FilingBody
+from inbox.rules.durations import counted
 from inbox.rules.errors import Invalid, TooMany
 from inbox.rules.filing import Filing, prepare
 from inbox.rules.vocabulary import Route, Status
@@ -135,7 +136,7 @@ def _refuse_past_the_open_limit(filer: Filer) -> None:
     limit = current().max_open_per_agent
     if limit and _open_rows_of(agent=filer.agent.pk) >= limit:
         raise TooMany(
-            f"This agent already has {limit} open rows, its limit (INBOX_MAX_OPEN_PER_AGENT). "
+            f"This agent already has {counted(limit, 'open row')}, its limit (INBOX_MAX_OPEN_PER_AGENT). "
             "Close those that you no longer need, or wait for answers.",
             code="too_many_open",
             retry_after=300,

@@ -11,10 +11,10 @@ from django.utils import timezone
 from inbox.actions.nudges import nudge
 from inbox.actions.writing import change, write
 from inbox.channels.failure import Outlook, SendFailed
+from inbox.connection import is_outage, start_afresh
 from inbox.engine.couriers import callback, notice, sms
 from inbox.engine.couriers.protocol import Courier, Send
 from inbox.models import Message
-from inbox.models.connection import is_outage, start_afresh
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
-from inbox.models.connection import cause_of
+from inbox.connection import cause_of
 from inbox.operations import database
 from inbox.rules.errors import Refused
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
-from inbox.models.connection import cause_of, is_outage
+from inbox.connection import cause_of, is_outage
 from inbox.queries.rows import Row
 from inbox.rules.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
 from inbox.rules.vocabulary import Status

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from inbox.channels.failure import SendFailed
 from inbox.config import current
+from inbox.connection import cause_of
 from inbox.models import Mark
-from inbox.models.connection import cause_of
 from inbox.operations import database
 from inbox.queries.health import scheduler_state
 from inbox.queries.links import base_url
@@ -76,7 +76,9 @@ def _scheduler() -> Finding:
     state = scheduler_state(now)
     if state == "standing_in":
         mend = "Start `blocker-inbox worker` and `blocker-inbox beat` with these same settings."
-        return Finding("FAIL", "scheduler", f"No Celery worker is ticking, so `serve` stands in. {mend}")
+        return Finding(
+            "FAIL", "scheduler", f"No Celery worker is ticking. While `serve` runs, it stands in. {mend}"
+        )
     ticked = f"It last ticked {in_words(now - last)} ago." if last else "It has never ticked."
     if state == "stopped":
         commands = "`blocker-inbox serve`" + (", `worker` and `beat`" if current().redis_url else "")

@@ -47,7 +47,9 @@ def read_shift_length(text: str) -> timedelta:
     try:
         length = read_duration(text)
     except ValueError:
-        raise ValueError("must be a number with a unit, such as 12 hours, 3 days or 1 week") from None
+        raise ValueError(
+            "must be a number with a unit, such as 12 hours or 3 days, and at most 52 weeks"
+        ) from None
     if length % HOUR or length > LONGEST_SHIFT:
         raise ValueError("must be a whole number of hours, days or weeks, and at most 52 weeks")
     return length

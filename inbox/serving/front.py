@@ -27,6 +27,7 @@ class Front:
         self.waits = Waits()
         self.lanes = Lanes(self.waits)
         self._scheduler = scheduler
+        self._reported = 0
         self._stopped = asyncio.Event()
         self._mcp: asyncio.Future[Any] | None = None
         self._mcp_task: asyncio.Task[None] | None = None
@@ -78,6 +79,8 @@ class Front:
         reporting = asyncio.create_task(self._report_waiters())
         await receive()
         reporting.cancel()
+        if self._reported:
+            await self.lanes.run(partial(_report, 0))
         self.waits.release_all()
         self._stopped.set()
         if self._mcp_task:
@@ -88,17 +91,11 @@ class Front:
 
     async def _report_waiters(self) -> None:
         """A scrape reaches one web process, so each tells the others how many agents wait on it."""
-
-        def report(count: int) -> None:
-            with surviving("Reporting the waiters"):
-                report_waiters(count)
-
-        reported = 0
         while True:
             await asyncio.sleep(WAITERS_REPORTED_EVERY.total_seconds())
-            if reported or self.waits.count:
-                reported = self.waits.count
-                await self.lanes.run(partial(report, reported))
+            if self._reported or self.waits.count:
+                self._reported = self.waits.count
+                await self.lanes.run(partial(_report, self._reported))
 
     def _release_waiters_on_a_signal(self) -> None:
         """The server waits for open requests before it tells us that it is stopping, so we listen too."""
@@ -113,6 +110,11 @@ class Front:
         for number in (signal.SIGINT, signal.SIGTERM):
             if callable(before := signal.getsignal(number)):
                 signal.signal(number, partial(release_and_pass_on, before))
+
+
+def _report(waiters: int) -> None:
+    with surviving("Reporting the waiters"):
+        report_waiters(waiters)
 
 
 def _as_the_public_sees_it(scope: Scope) -> Scope:

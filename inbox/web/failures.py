@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from inbox.models.connection import is_outage, start_afresh
+from inbox.connection import is_outage, start_afresh
 from inbox.rules.errors import Unavailable
 
 

@@ -67,9 +67,13 @@ def test_a_link_signs_in_with_secure_cookies_and_every_address_on_the_page_works
     with stack.visitor() as visitor:
         reply = submit(visitor, link)
         assert urljoin(link, reply.headers["Location"]) == f"{stack.public_url}/"
-        assert {cookie.name: cookie.secure for cookie in visitor.cookies.jar if "inbox" in cookie.name} == {
-            "inbox_session": True,
-            "inbox_csrftoken": True,
+        assert {
+            cookie.name.split("_")[1]: cookie.secure
+            for cookie in visitor.cookies.jar
+            if "inbox_" in cookie.name
+        } == {
+            "session": True,
+            "csrftoken": True,
         }
         assert "max-age=" in reply.headers["Strict-Transport-Security"]
 

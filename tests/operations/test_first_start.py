@@ -116,3 +116,8 @@ def test_the_wheel_serves_from_an_empty_folder(tmp_path):
 
 def test_a_name_is_found_in_any_case_in_any_script(new_person):
     assert new_person("Émile").model == Person.objects.get_by_natural_key(" émile ")
+
+
+def test_two_inboxes_on_one_host_keep_their_own_sign_ins(live, settings):
+    theirs = live.python("from django.conf import settings; print(settings.SESSION_COOKIE_NAME)")
+    assert theirs != settings.SESSION_COOKIE_NAME

@@ -1,5 +1,6 @@
 import logging
 
+from django.db import OperationalError
 from prometheus_client.parser import text_string_to_metric_families
 
 from inbox.logs import SafeFormatter
@@ -46,3 +47,11 @@ def test_log_lines_hold_no_tokens_and_no_quoted_rows():
     line = SafeFormatter().format(record)
     assert "ValueError: constraint failed" in line
     assert not [secret for secret in (token, link, evidence) if secret in line]
+
+
+def test_an_outage_is_logged_without_a_stack():
+    try:
+        raise OperationalError("connection refused\n\tIs the server running?")
+    except OperationalError as error:
+        logged = SafeFormatter().formatException((OperationalError, error, error.__traceback__))
+    assert logged == "OperationalError: connection refused"

@@ -9,6 +9,11 @@ import pytest
 from tests.support.live import LiveInbox
 from tests.support.processes import accepts_connections, eventually
 
+WAITERS_ELSEWHERE = (
+    "from django.utils.timezone import now; from inbox.queries.metrics import waiters_elsewhere;"
+    "print(waiters_elsewhere(now()))"
+)
+
 
 def waiters(inbox, person):
     return float(inbox.http.get("/metrics", headers=person.headers).text.rpartition("inbox_waiters ")[2])
@@ -123,11 +128,13 @@ def test_sigterm_releases_the_waiters_and_ends_cleanly(tmp_path, workers):
         row = agent.files("Ship it?")
         connections = [open_wait(inbox, agent, row) for _ in range(20)]
         eventually(lambda: waiters(inbox, person) == 20)
+        eventually(lambda: inbox.python(WAITERS_ELSEWHERE) == "20")
         assert inbox.web.stop() == 0
         assert all('"status": "open"' in reply_on(connection) for connection in connections)
         assert "Traceback" not in inbox.web.output
         with pytest.raises(httpx.TransportError):
             agent.reads(row)
+        assert inbox.python(WAITERS_ELSEWHERE) == "0"
 
 
 def test_workers_give_up_the_port_when_their_parent_is_killed(tmp_path):

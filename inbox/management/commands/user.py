@@ -51,8 +51,9 @@ class Command(InboxCommand):
         self.say(f"Added {person.name} as {role}. `blocker-inbox user link` prints a sign-in link.")
         if phone is not None:
             self.say(f"Their number is {person.phone.number}.")
-        if on_call and (why := why_unreachable(person)):
-            self.say(f"{person.name} is on the rota but {why}, so pages will skip them.")
+        if on_call:
+            but = f" but {why}, so pages will skip them" if (why := why_unreachable(person)) else ""
+            self.say(f"{person.name} is on the rota{but}.")
 
 
 @write

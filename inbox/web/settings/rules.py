@@ -30,8 +30,8 @@ def _show(request: PageRequest, refusal: Refused | None = None) -> HttpResponse:
         built_in=RULES,
         additions=additions,
         replaces=digest(additions) if shows_stored_text else request.POST.get("replaces", ""),
-        used_bytes=len(additions.encode()),
-        room_bytes=ROOM_BYTES,
+        used_bytes=f"{len(additions.encode()):,}",
+        room_bytes=f"{ROOM_BYTES:,}",
     )
 
 
