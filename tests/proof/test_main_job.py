@@ -28,7 +28,8 @@ def stack(request, tmp_path_factory):
 
 
 def days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
+    """And an hour, since a tick that is under way counts from a moment before now."""
+    return (datetime.now(UTC) - timedelta(days=days, hours=1)).isoformat()
 
 
 def at_each_door(stack, caller, count):
