@@ -75,7 +75,7 @@ class Stack(LiveInbox):
         """The value, as JSON, of an expression over the models."""
         imports = (
             "import json; from datetime import timedelta; from django.utils.timezone import now; "
-            "from inbox.models import *; from inbox.models.oncall import Chain"
+            "from inbox.models import *; from inbox.models.oncall import Chain, RotaMember"
         )
         return json.loads(self.python(f"{imports}; print(json.dumps({expression}, default=str))"))
 

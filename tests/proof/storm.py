@@ -13,6 +13,7 @@ from tests.support.processes import eventually
 from tests.support.services import Postgres
 
 _AIMING_SECONDS = 3
+_LAST_PHONE = "+13125550100"
 _STORED = """[
     dict(
         id=row.pk, action=row.action, repeats=row.repeats, page_state=row.page_state,
@@ -161,6 +162,9 @@ class _Storm:
         """It lasts to the end, so that some rows reach nobody."""
         self.stack.twilio.fail(20003, status=401)
         self.record.faults["Twilio refuses the account"] += 1
+        # A row tries everyone before it gives up, which on a long run's rota would take minutes.
+        self.stack.command("user", "add", "last", "--phone", _LAST_PHONE, "--on-call")
+        self.stack.ask(f"RotaMember.objects.exclude(person__phone__number={_LAST_PHONE!r}).delete()")
         never_texted = f"Chain.objects.filter(texted_at=None, blocker__item={LEFT_OPEN!r})"
         self.stack.wait_until(f"{never_texted}.filter(blocker__page_note__contains='20003').exists()")
 
