@@ -147,11 +147,12 @@ class _Run:
         ]
         held = {number for section in self.queue.sections for number in section.held}
         readable = {part for section in self.queue.sections if not section.problem for part in section.parts}
+        missing = [row for row in unclosed if row.id not in copies]
         # One approval in two queues would be acted on twice.
-        elsewhere = self.ledger.held_by_other_queues(ours={*copies, *self.before})
+        elsewhere = self.ledger.held_by_other_queues(ours={*copies, *self.before}) if missing else set()
         additions, absent = [], []
-        for row in unclosed:
-            if row.id in copies or row.id in elsewhere:
+        for row in missing:
+            if row.id in elsewhere:
                 continue
             record = self.before.get(row.id)
             if record and not changes.belongs_to(record.marker, row):
