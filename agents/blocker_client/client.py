@@ -41,7 +41,7 @@ class Client:
         *,
         instance: str | None = None,
         state_dir: str | os.PathLike[str] | None = None,
-        timeout: float = 10.0,
+        timeout: float = settings.REQUEST_TIMEOUT,
         retries: int = 2,
     ) -> None:
         self.settings = settings.load(url=url, token=token, instance=instance, state_dir=state_dir)

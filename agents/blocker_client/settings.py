@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from blocker_client.state import AnyPath
 
+REQUEST_TIMEOUT = 10.0  # seconds
 _LOGIN = "login.json"
 
 

@@ -9,6 +9,7 @@ from blocker_client.client import Client
 from blocker_client.commands import questions
 from blocker_client.commands.common import say
 from blocker_client.errors import Unreachable
+from blocker_client.settings import REQUEST_TIMEOUT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     started, fields = time.monotonic(), questions.filing_fields(args)
     # An inbox that hangs must not hold a short wait for long past its end.
-    client = Client() if args.timeout is None else Client(timeout=min(10.0, max(3.0, args.timeout)))
+    client = (
+        Client() if args.timeout is None else Client(timeout=min(REQUEST_TIMEOUT, max(3.0, args.timeout)))
+    )
     row = client.file(args.action, check=args.check, idempotency_key=args.idempotency_key, **fields)
     questions.tell_of_filing(row)
     if row.status == "open":

@@ -16,6 +16,7 @@ from typing import IO, Any
 from blocker_client import filing, state
 from blocker_client.client import Client
 from blocker_client.errors import BlockerError, Unreachable
+from blocker_client.settings import REQUEST_TIMEOUT
 from blocker_client.spool import Spool
 from blocker_client.transport import Cancellation, Transport, header_value, json_object
 
@@ -31,7 +32,7 @@ _PARSE_ERROR, _INTERNAL_ERROR = -32700, -32603
 class Bridge:
     def __init__(self, client: Client, output: IO[bytes]) -> None:
         self._settings = client.settings
-        self._transport = Transport(client.settings, timeout=10.0)
+        self._transport = Transport(client.settings, timeout=REQUEST_TIMEOUT)
         self._spool = Spool(self._transport)
         self._output = output
         self._writing = threading.Lock()

@@ -6,6 +6,7 @@ import time
 
 from blocker_client import state
 from blocker_client.errors import BlockerError
+from blocker_client.settings import REQUEST_TIMEOUT
 
 from .detector import StuckDetector
 from .report import CONTINUE, OPEN, RETHINK, SENT_BACK, STOP, WITHDRAWN, Report
@@ -56,7 +57,7 @@ class Guard:
     """
 
     _DURABLE = True
-    _REQUEST_TIMEOUT = 10.0
+    _REQUEST_TIMEOUT = REQUEST_TIMEOUT
 
     def __init__(
         self,
