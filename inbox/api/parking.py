@@ -1,15 +1,13 @@
 """How a view asks the ASGI front to wait, so that no thread or database connection waits with it."""
 
-import re
-
 from django.http import HttpResponse
 
 from inbox.rules.bodies import MAX_WAIT_SECONDS
+from inbox.rules.ids import read_id
 
 PARK_HEADER = "x-inbox-park"
 # In the WSGI environment when the front calls a view again. No request header can set it.
 RESUMED = "inbox.resumed"
-_ROW_PATH = re.compile(r"/api/v1/blockers/([0-9]{1,18})/?")
 
 
 def park(response: HttpResponse, *, blocker_id: int, seconds: float) -> None:
@@ -19,8 +17,8 @@ def park(response: HttpResponse, *, blocker_id: int, seconds: float) -> None:
 
 def awaited_row(path: str, query: bytes) -> int | None:
     """The row that a request asks to wait for. Only the view can say whether it may."""
-    found = _ROW_PATH.fullmatch(path) if query.startswith(b"wait=") else None
-    return int(found[1]) if found else None
+    collection, _, number = path.removesuffix("/").rpartition("/")
+    return read_id(number) if query.startswith(b"wait=") and collection == "/api/v1/blockers" else None
 
 
 def read_park_header(value: bytes) -> tuple[int, float]:
