@@ -1,6 +1,5 @@
 """Waits that queue to begin, as they do after a restart. The test holds that queue's thread."""
 
-import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -10,7 +9,7 @@ import pytest
 
 from inbox.serving.front import Front
 from tests.support.browser import served
-from tests.support.callers import Caller
+from tests.support.callers import Caller, open_wait
 from tests.support.processes import eventually
 
 AHEAD = 5
@@ -60,9 +59,7 @@ def test_passing_the_line_takes_a_token_all_the_same(line, agent, person):
 
 def test_a_client_that_leaves_the_line_collects_nothing(line, agent, person):
     row = agent.files("Ship it?")
-    with socket.create_connection(("127.0.0.1", line.http.base_url.port)) as connection:
-        headers = f"Host: localhost\r\nAuthorization: Bearer {agent.token}"
-        connection.sendall(f"GET /api/v1/blockers/{row.id}?wait=50 HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+    with open_wait(line.http.base_url.port, agent, row):
         line.holds(AHEAD + 1)
     line.holds(AHEAD)
     person.answers(row, "done")

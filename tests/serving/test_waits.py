@@ -6,6 +6,7 @@ import httpx
 import psutil
 import pytest
 
+from tests.support.callers import open_wait
 from tests.support.live import LiveInbox
 from tests.support.processes import accepts_connections, eventually
 
@@ -17,13 +18,6 @@ WAITERS_ELSEWHERE = (
 
 def waiters(inbox, person):
     return float(inbox.http.get("/metrics", headers=person.headers).text.rpartition("inbox_waiters ")[2])
-
-
-def open_wait(inbox, agent, row):
-    connection = socket.create_connection(("127.0.0.1", inbox.port), timeout=40)
-    headers = f"Host: localhost\r\nConnection: close\r\nAuthorization: Bearer {agent.token}"
-    connection.sendall(f"GET /api/v1/blockers/{row.id}?wait=9999 HTTP/1.1\r\n{headers}\r\n\r\n".encode())
-    return connection
 
 
 def reply_on(connection):
@@ -55,7 +49,7 @@ def test_whatever_settles_a_row_wakes_its_waiter(inbox, ending):
 def test_an_answer_from_another_process_wakes_the_waiter(inbox):
     agent, person = inbox.agent(), inbox.person()
     row = agent.files("Ship it?")
-    connection = open_wait(inbox, agent, row)
+    connection = open_wait(inbox.port, agent, row)
     eventually(lambda: waiters(inbox, person) == 1)
     inbox.python(
         "from inbox.actions.answering import give_verdict; from inbox.models import Person;"
@@ -87,7 +81,7 @@ def test_a_wait_that_runs_out_shows_what_changed_meanwhile(inbox):
 def test_waiters_hold_no_threads_and_those_that_leave_collect_nothing(inbox):
     agent, person = inbox.agent(), inbox.person()
     row = agent.files("Ship it?")
-    connections = [open_wait(inbox, agent, row) for _ in range(200)]
+    connections = [open_wait(inbox.port, agent, row) for _ in range(200)]
     eventually(lambda: waiters(inbox, person) == 200)
     assert psutil.Process(inbox.web.child.pid).num_threads() < 30
     for connection in connections:
@@ -126,7 +120,7 @@ def test_sigterm_releases_the_waiters_and_ends_cleanly(tmp_path, workers):
     with LiveInbox(tmp_path, workers=workers) as inbox:
         agent, person = inbox.agent(), inbox.person()
         row = agent.files("Ship it?")
-        connections = [open_wait(inbox, agent, row) for _ in range(20)]
+        connections = [open_wait(inbox.port, agent, row) for _ in range(20)]
         eventually(lambda: waiters(inbox, person) == 20)
         eventually(lambda: inbox.python(WAITERS_ELSEWHERE) == "20")
         assert inbox.web.stop() == 0

@@ -1,5 +1,7 @@
 """Agents and people as the API sees them, in this process or over a socket."""
 
+import socket
+
 import httpx
 from django.test import Client
 
@@ -90,3 +92,11 @@ def _id(row):
 def _row(response):
     assert response.is_success, f"{response.status_code}: {response.text}"
     return Row(response.json())
+
+
+def open_wait(port, agent, row):
+    """A wait on a bare socket, which a test can read later or drop."""
+    connection = socket.create_connection(("127.0.0.1", port), timeout=40)
+    headers = f"Host: localhost\r\nConnection: close\r\nAuthorization: Bearer {agent.token}"
+    connection.sendall(f"GET /api/v1/blockers/{row.id}?wait=9999 HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+    return connection
