@@ -14,7 +14,9 @@ def copy_row(blocker_id: int, copies: int) -> None:
         "action": "action || ' (' || n || ')'",
         "item": f"'ITEM-{blocker_id}-' || n",
         "key": "key || '-' || n",
-        "fingerprint": f"(n * 2654435761 % 4294967296) || '-{blocker_id}'",
+        **dict.fromkeys(
+            ("digest", "fingerprint", "wording_hash"), f"(n * 2654435761 % 4294967296) || '-{blocker_id}'"
+        ),
         "place": "substr(place, 1, 18) || (90000000000000000 - n) || '999999'",
     }
     fields = [field for field in Blocker._meta.concrete_fields if not field.primary_key]

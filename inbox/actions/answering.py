@@ -16,15 +16,22 @@ from inbox.rules.vocabulary import Route, Status
 
 @write
 def give_verdict(
-    *, blocker_id: int, word: str, revision: int, by: Person, via: Route, note: str = ""
+    *, blocker_id: int, word: str, revision: int, by: Person, via: Route, note: str = "", digest: str = ""
 ) -> Blocker:
     require_responder(by)
     note = read(VerdictBody, {"verdict": word, "note": note}).note
     blocker = lock(blocker_id)
+    if digest and digest != blocker.digest and revision == blocker.revision:
+        # A restore takes revisions back, so one number can come to stand for two questions.
+        raise Conflict(
+            f"{blocker} no longer asks what you read. Read it again before you answer.",
+            field="digest",
+            code="stale_revision",
+        )
     same_word = bool(blocker.verdict) and options.folded(word) == options.folded(blocker.verdict)
     if same_word and blocker.answered_by_id == by.pk and revision == blocker.revision:
         # The same answer twice is harmless, but a second note would vanish in silence.
-        if note not in ("", blocker.note):
+        if note.strip() not in ("", blocker.note.strip()):
             raise Conflict(f"{how_it_was_settled(blocker)} This note was not added.", code="not_open")
         return blocker
     require_open(blocker, revision)

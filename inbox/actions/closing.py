@@ -8,27 +8,38 @@ from inbox.actions.writing import change, lock, locking_blockers, record, write
 from inbox.models import Blocker, Event, Filer
 from inbox.queries.blockers import open_twin
 from inbox.queries.rows import timestamp
+from inbox.rules import tokens
+from inbox.rules.bodies import CloseBody
 from inbox.rules.errors import Conflict
 from inbox.rules.inputs import evidence
-from inbox.rules.tokens import digest
 from inbox.rules.vocabulary import DECISION_KINDS, WITH_ANSWER, CloseReason, Route, Status
 
 
 @write
-def close_blocker(*, blocker_id: int, filer: Filer, via: Route, note: str = "", claim: str = "") -> Blocker:
-    """With a `claim`, only the first caller succeeds, so that one approval permits one act."""
+def claim_answer(*, blocker_id: int, filer: Filer, via: Route, claim: str, digest: str = "") -> Blocker:
+    """Only the first claim succeeds, so that one approval permits one act. The row stays unclosed."""
     row = lock(blocker_id, of=filer)
-    if claim and row.close_claim != digest(claim):
-        if row.status not in WITH_ANSWER:
-            why = (
-                "is open, with no answer to take" if row.is_open else "is already closed, and its answer used"
-            )
+    _require_digest(row, digest)
+    if row.close_claim != tokens.digest(claim):
+        if row.status not in WITH_ANSWER or row.close_claim:
+            why = "is open, with no answer to take" if row.is_open else "has been taken, and its answer used"
             raise Conflict(f"{row} {why}.", field="claim", code="not_claimable")
-        change(row, close_claim=digest(claim))
+        change(row, close_claim=tokens.digest(claim))
+    lifecycle.hand_over(row, via=via)
+    return row
+
+
+@write
+def close_blocker(*, blocker_id: int, filer: Filer, via: Route, body: CloseBody) -> Blocker:
+    if body.claim:
+        row = claim_answer(blocker_id=blocker_id, filer=filer, via=via, claim=body.claim, digest=body.digest)
+    else:
+        row = lock(blocker_id, of=filer)
+        _require_digest(row, body.digest)
     if row.status != Status.CLOSED:
         lifecycle.hand_over(row, via=via)
         reason = CloseReason.WITHDRAWN if row.is_open else CloseReason.ACTED
-        lifecycle.close(row, reason, by=filer, via=via, note=evidence(note).strip())
+        lifecycle.close(row, reason, by=filer, via=via, note=evidence(body.note).strip())
     return row
 
 
@@ -48,6 +59,15 @@ def report_check(*, blocker_id: int, filer: Filer, passed: bool, output: str, vi
     elif not passed and knew_of_the_fix:
         _reopen(row, filer, via)
     return row
+
+
+def _require_digest(row: Blocker, digest: str) -> None:
+    if digest and digest != row.digest:
+        raise Conflict(
+            f"{row} asks another question than the one that you sent, so it was left as it is.",
+            field="digest",
+            code="other_question",
+        )
 
 
 def _reopen(row: Blocker, filer: Filer, via: Route) -> None:

@@ -10,16 +10,20 @@ from django.utils import timezone
 from inbox.actions import lifecycle, receipts, repeating
 from inbox.actions.paging import start_paging
 from inbox.actions.placing import set_prerequisites
-from inbox.actions.writing import hold, lock, locking_blockers, record, write
+from inbox.actions.repeating import Candidate
+from inbox.actions.writing import hold, lock, record, write
 from inbox.config import current
 from inbox.models import Blocker, Event, Filer, Receipt
 from inbox.models.statements import Prepared, PreparedCount, Slot, insert
+from inbox.queries.blockers import rows_like
+from inbox.queries.digest_key import digest_key
 from inbox.queries.rows import Row, as_row
 from inbox.rules import advice
 from inbox.rules.bodies import FilingBody
 from inbox.rules.durations import counted
 from inbox.rules.errors import Invalid, TooMany
 from inbox.rules.filing import Filing, prepare
+from inbox.rules.repeats import ANSWERS_IT, Match
 from inbox.rules.vocabulary import Route, Status
 
 
@@ -37,39 +41,54 @@ _open_rows_of = PreparedCount(lambda: Blocker.objects.filter(agent_id=Slot("agen
 @dataclass(frozen=True)
 class Filed:
     blocker: Blocker
-    created: bool
     filing: Filing
+    created: bool = False
+    sibling_id: int | None = None
 
     @property
     def row(self) -> Row:
         fresh = self.created and not self.filing.depends_on
-        return as_row(self.blocker, extra_advice=self.filing.advice, fresh=fresh)
+        extra = [*self.filing.advice, *([advice.about_sibling(self.sibling_id)] if self.sibling_id else [])]
+        row = as_row(self.blocker, extra_advice=extra, fresh=fresh)
+        row["asked_digest"] = self.filing.question.digest
+        if row["asked_digest"] != row["digest"]:
+            row["match"] = Candidate(self.blocker, self.filing).match
+        return row
 
 
 def file_blocker(*, filer: Filer, body: FilingBody, via: Route, idempotency_key: str = "") -> Filed:
     """With `via=Route.ENGINE` the inbox files for the agent: no limit applies, and no answer is collected."""
-    filing = prepare(body, now=timezone.now(), zone=current().time_zone)
+    filing = prepare(body, now=timezone.now(), zone=current().time_zone, digest_key=digest_key())
     return _store(filer, filing, via, receipts.receipt_for(idempotency_key, filer=filer, body=body))
 
 
 @write
 def _store(filer: Filer, filing: Filing, via: Route, receipt: Receipt | None) -> Filed:
-    created = False
     if earlier_id := receipts.earlier_result(receipt):
-        blocker = lock(earlier_id, of=filer)
+        filed = Filed(lock(earlier_id, of=filer), filing)
+        repeating.bind(Candidate(filed.blocker, filing), via)
     else:
-        now = timezone.now()
-        lacking = _lacking(filing, strict=filer.agent.strict and via != Route.ENGINE)
-        latest = _latest_like(filing, filer)
-        if latest and repeating.absorbs(latest, filing, now):
-            blocker = latest
-            repeating.repeat(blocker, filing, via)
-        else:
-            blocker, created = _create(filer, filing, via, now=now, thin=bool(lacking), latest=latest), True
-        receipts.keep(receipt, blocker.pk)
+        filed = _land_or_create(filer, filing, via)
+        receipts.keep(receipt, filed.blocker.pk)
     if via != Route.ENGINE:
-        lifecycle.hand_over(blocker, via=via)
-    return Filed(blocker, created, filing)
+        lifecycle.hand_over(filed.blocker, via=via)
+    return filed
+
+
+def _land_or_create(filer: Filer, filing: Filing, via: Route) -> Filed:
+    now = timezone.now()
+    thin = bool(_lacking(filing, strict=filer.agent.strict and via != Route.ENGINE))
+    landing, others = _find_landing(filing, filer, now)
+    if landing:
+        landing.row.agent = filer.agent
+        repeating.repeat(landing, via)
+        return Filed(landing.row, filing)
+    answered = (each.row for each in others if each.row.answered_at and each.match in ANSWERS_IT)
+    blocker = _create(filer, filing, via, now=now, thin=thin, earlier=next(answered, None))
+    alike = (
+        each.row for each in others if each.row.is_open and each.row.wording_hash == blocker.wording_hash
+    )
+    return Filed(blocker, filing, created=True, sibling_id=min((row.pk for row in alike), default=None))
 
 
 def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
@@ -77,9 +96,9 @@ def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
     lacking = advice.what_is_lacking(
         kind=question.kind,
         attempts=attempts,
-        missing=filing.missing,
+        missing=question.missing,
         options=question.options,
-        recommended=filing.recommended,
+        recommended=question.recommended,
     )
     if lacking and strict:
         raise Invalid(
@@ -95,34 +114,39 @@ def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
     return lacking
 
 
-def _latest_like(filing: Filing, filer: Filer) -> Blocker | None:
-    """The open row with this key or question, or else the newest one. Locked, unless it need not be."""
+def _find_landing(filing: Filing, filer: Filer, now: datetime) -> tuple[Candidate | None, list[Candidate]]:
+    """The row that absorbs the filing, locked unless it need not be. Without one, the rows that came near."""
     column, value = ("key", filing.key) if filing.key else ("fingerprint", filing.question.fingerprint)
     newest = partial(_NEWEST_BY[column], agent=filer.agent.pk, instance=filer.instance, value=value)
     found = newest()
-    if not (found and repeating.needs_no_lock(found[0], filing)):
-        # One lock for the agent, so that its count of open rows holds too.
-        if hold("filing", filer.agent.pk):
-            found = [lock(row.pk) for row in newest()]
-        if found and not found[0].is_open:
-            # An older row may have reopened since.
-            alike = locking_blockers().filter(filer.owns, status=Status.OPEN, **{column: value})
-            found = list(alike.order_by("-pk")[:1]) or found
-    for latest in found:
-        latest.agent = filer.agent
-        return latest
-    return None
+    if found and (usual := Candidate(found[0], filing)).needs_no_lock:
+        return usual, []
+    # One lock for the agent, so that its count of open rows holds too.
+    if hold("filing", filer.agent.pk):
+        found = newest()
+    if not found and (filing.key or filing.old_fingerprint == value):
+        return None, []
+    while True:
+        near = [Candidate(row, filing) for row in rows_like(filing, filer)]
+        closest = min((each for each in near if each.absorbs(now)), key=_distance, default=None)
+        if closest is None:
+            return None, near
+        # A person may have answered it, or undone the answer, since it was read.
+        if (locked := Candidate(lock(closest.row.pk), filing)).absorbs(now):
+            return locked, []
+
+
+def _distance(candidate: Candidate) -> tuple[int, bool]:
+    return list(Match).index(candidate.match), not candidate.row.is_open
 
 
 def _create(
-    filer: Filer, filing: Filing, via: Route, *, now: datetime, thin: bool, latest: Blocker | None
+    filer: Filer, filing: Filing, via: Route, *, now: datetime, thin: bool, earlier: Blocker | None
 ) -> Blocker:
     if via != Route.ENGINE:
         _refuse_past_the_open_limit(filer)
     blocker = Blocker.filed(filing, by=filer, at=now)
-    blocker.thin = thin
-    if latest and latest.fingerprint == blocker.fingerprint:
-        blocker.earlier_id = latest.pk if latest.answered_at else latest.earlier_id
+    blocker.thin, blocker.earlier = thin, earlier
     insert(blocker)
     record(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via)
     if filing.depends_on:

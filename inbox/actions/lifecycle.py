@@ -42,6 +42,7 @@ def reopen(blocker: Blocker) -> None:
         answered_by=None,
         answered_at=None,
         collected_at=None,
+        close_claim="",
         settled_at=None,
     )
     rearrange(blocker)

@@ -3,17 +3,18 @@
 from django.utils import timezone
 
 from inbox.actions import lifecycle
+from inbox.actions.editing import set_question
 from inbox.actions.filing import file_blocker
 from inbox.actions.writing import change, hold, lock, record, require_responder, write
 from inbox.models import Event, Person
 from inbox.models.heartbeats import Heartbeat, Outage
+from inbox.queries.digest_key import digest_key
 from inbox.queries.fleet import Fleet, fleets, known_outages, revoked_heartbeats
-from inbox.rules import filing
 from inbox.rules.bodies import FilingBody
 from inbox.rules.durations import in_words
 from inbox.rules.errors import NotFound
 from inbox.rules.heartbeats import BEATS_TO_STALL
-from inbox.rules.inputs import MAX_ID, evidence, read
+from inbox.rules.inputs import MAX_ID, read
 from inbox.rules.outages import Ending, Report, changes
 from inbox.rules.stalls import State
 from inbox.rules.vocabulary import CloseReason, Impact, Kind, Route, Status
@@ -98,17 +99,13 @@ def _file(report: Report, root: Heartbeat) -> int:
 
 
 def _reword(row_id: int, report: Report, root: Heartbeat) -> None:
-    """Who is held up is news, not a new question, so an answer that is on its way still counts."""
     row, outage = lock(row_id), Outage.objects.get(pk=row_id)
     if not row.is_open or outage.wording == report.wording:
         return
-    if outage.cause == report.fault.cause:
-        record(row, Event.EDITED, by=None, via=Route.ENGINE, detail="the agents that it names")
-    else:
-        record(row, Event.REVISED, by=None, via=Route.ENGINE, detail=f"It went silent. It was: {row.action}")
-        change(row, revision=row.revision + 1, missing=evidence(_what_is_missing(report, root)))
-    asked = filing.question(kind=row.kind, item=row.item or "", action=report.wording, options=row.options)
-    change(row, action=asked.action, fingerprint=asked.fingerprint)
+    parts = {"action": report.wording}
+    if outage.cause != report.fault.cause:
+        parts["missing"] = _what_is_missing(report, root)
+    set_question(row, row.question(digest_key()).stating(**parts), by=None, via=Route.ENGINE)
     change(outage, cause=report.fault.cause, wording=report.wording)
     if report.holds_up and row.impact == Impact.MEDIUM and not row.impact_set_by_person:
         lifecycle.set_impact(row, Impact.HIGH, by=None, via=Route.ENGINE)

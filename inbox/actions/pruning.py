@@ -22,6 +22,9 @@ def prune_evidence(now: datetime) -> None:
 @write
 def _prune(ids: list[int], now: datetime) -> None:
     unpruned = Blocker.objects.select_for_update(no_key=True).filter(pk__in=ids, pruned_at=None)
-    ids = list(unpruned.values_list("pk", flat=True))
-    Blocker.objects.filter(pk__in=ids).update(attempted=[], missing="", last_check=None, pruned_at=now)
+    rows = list(unpruned.only("kind", "options", "exact"))
+    ids = [row.pk for row in rows]
+    Blocker.objects.filter(pk__in=ids).update(attempted=[], other_wordings=[], last_check=None, pruned_at=now)
+    # On any other row, `missing` is part of what was approved.
+    Blocker.objects.filter(pk__in=[row.pk for row in rows if row.is_task]).update(missing="")
     record_for_each(ids, Event.PRUNED, at=now)

@@ -18,8 +18,8 @@ def receipt_for(key: str, *, filer: Filer, body: Input) -> Receipt | None:
         return None
     if len(key) > MAX_LABEL:
         raise Invalid(f"`{_HEADER}` holds at most {MAX_LABEL} characters.", field=_HEADER)
-    # A client that spools a filing adds its time to the retry, so the time is no part of the request.
-    request = body.model_dump(exclude={"filed_at"}, exclude_defaults=True)
+    # A client that spools a filing adds its time to the retry, and one that was upgraded adds `exact`.
+    request = body.model_dump(exclude={"filed_at", "exact"}, exclude_defaults=True)
     return Receipt(
         key_hash=digest(json.dumps([filer.agent.pk, filer.instance, key])),
         request_hash=digest(json.dumps(request, sort_keys=True)),

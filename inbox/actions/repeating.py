@@ -1,77 +1,119 @@
-"""What a repeat does to the row that it lands on."""
+"""Which row a filing lands on, and what it does there."""
 
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from inbox.actions import lifecycle
-from inbox.actions.editing import revise
+from inbox.actions.editing import set_question
 from inbox.actions.placing import set_prerequisites
-from inbox.actions.writing import record
+from inbox.actions.writing import change, record
 from inbox.models import Blocker, Event
 from inbox.models.statements import update
-from inbox.rules import options
+from inbox.rules import repeats
 from inbox.rules.filing import Filing
-from inbox.rules.repeats import same_words
+from inbox.rules.question import Question
+from inbox.rules.repeats import ANSWERS_IT, Match
+from inbox.rules.text import one_line
 from inbox.rules.vocabulary import Route, rank
 
 A_NO_HOLDS_FOR = timedelta(days=1)
+_WORDINGS_KEPT = 5
 
 
-def absorbs(row: Blocker, filing: Filing, now: datetime) -> bool:
-    if row.is_open:
-        return True
-    if not _asks_the_same(row, filing):
-        return False
-    if row.awaits_collection:
-        return True
-    # An approval is used once, but a "no" is safe to hand out again.
-    recent_no = row.was_refused and row.answered_at is not None and now - row.answered_at < A_NO_HOLDS_FOR
-    says_more = bool(filing.missing) and not same_words(filing.missing, row.missing)
-    return recent_no and not _raises_urgency(row, filing) and not says_more
+@dataclass(frozen=True)
+class Candidate:
+    """A row, as it was read, beside a filing that may repeat it."""
+
+    row: Blocker
+    filing: Filing
+
+    @cached_property
+    def stored(self) -> Question:
+        return self.row.question(self.filing.question.digest_key)
+
+    @cached_property
+    def question(self) -> Question:
+        """The stored one, unless the row predates digests and this filing completes it."""
+        row = self.row
+        if not (row.predates_digests and row.fingerprint == self.filing.old_fingerprint):
+            return self.stored
+        completed = repeats.completed(self.stored, self.filing.question)
+        # An answer was given to the text as it stood, masks and all.
+        return completed if row.is_open or completed.parts == self.stored.parts else self.stored
+
+    @cached_property
+    def match(self) -> Match:
+        return repeats.match(self.question, self.filing.question, keyed=bool(self.filing.key))
+
+    @cached_property
+    def after_landing(self) -> Question | None:
+        return repeats.after_landing(self.question, self.filing.question, keyed=bool(self.filing.key))
+
+    @property
+    def raises_impact(self) -> bool:
+        return rank(self.filing.impact) < rank(self.row.impact) and not self.row.impact_set_by_person
+
+    @property
+    def raises_urgency(self) -> bool:
+        return self.filing.urgent and not self.row.urgent and not self.row.urgent_set_by_person
+
+    @property
+    def needs_no_lock(self) -> bool:
+        """Most repeats only count and refresh the log. One that races with an answer came just before it."""
+        if not self.row.is_open or self.match not in ANSWERS_IT or self.after_landing != self.stored:
+            return False
+        return not (self.raises_impact or self.raises_urgency or self.filing.depends_on)
+
+    def absorbs(self, now: datetime) -> bool:
+        row = self.row
+        if row.is_open:
+            return self.after_landing is not None
+        if row.awaits_collection and self.match in ANSWERS_IT:
+            return True
+        # An approval is used once, but a "no" is safe to hand out again.
+        recent_no = row.was_refused and row.answered_at is not None and now - row.answered_at < A_NO_HOLDS_FOR
+        is_old = repeats.says_nothing_new(self.question, self.filing.question, keyed=bool(self.filing.key))
+        return recent_no and is_old and not self.raises_urgency
 
 
-def needs_no_lock(row: Blocker, filing: Filing) -> bool:
-    """Most repeats only count and refresh. One that races with an answer simply came just before it."""
-    raises = _raises_impact(row, filing) or _raises_urgency(row, filing)
-    picks_anew = filing.recommended not in ("", row.recommended)
-    return row.is_open and _asks_the_same(row, filing) and not (raises or picks_anew or filing.depends_on)
-
-
-def repeat(row: Blocker, filing: Filing, via: Route) -> None:
-    if _asks_the_same(row, filing):
+def repeat(candidate: Candidate, via: Route) -> None:
+    row, filing, revision = candidate.row, candidate.filing, candidate.row.revision
+    bind(candidate, via)
+    if row.is_open and candidate.after_landing and candidate.after_landing != candidate.question:
+        set_question(row, candidate.after_landing, by=row.filer, via=via)
+    if row.revision == revision:
         record(row, Event.REPEATED, by=row.filer, via=via)
-    else:
-        revise(row, filing.question, via=via)
     row.repeats += 1
-    # A settled row's evidence stays as the person saw it when they answered.
-    update(row, _refresh_evidence(row, filing) if row.is_open else (), adding_one_to="repeats")
+    # A settled row's log stays as the person saw it when they answered.
+    update(row, _refresh_log(row, filing) if row.is_open else (), adding_one_to="repeats")
     if not row.is_open:
         return
     if filing.depends_on:
         set_prerequisites(row, filing.depends_on, filer=row.filer)
-    if _raises_impact(row, filing):
+    if candidate.raises_impact:
         lifecycle.set_impact(row, filing.impact, by=row.filer, via=via)
-    if _raises_urgency(row, filing):
+    if candidate.raises_urgency:
         lifecycle.set_urgent(row, True, by=row.filer, via=via)
 
 
-def _refresh_evidence(row: Blocker, filing: Filing) -> tuple[str, ...]:
+def bind(candidate: Candidate, via: Route) -> None:
+    """Stores what a filing shows about a row's question without changing it, such as that it is exact."""
+    row, question = candidate.row, candidate.question
+    if candidate.filing.question.exact and candidate.match is Match.SAME:
+        question = replace(question, exact=True)
+    if question.parts != candidate.stored.parts:
+        set_question(row, question, by=row.filer, via=via)  # It shows what an older release had masked.
+    elif question != candidate.stored:
+        change(row, **Blocker.columns_of(question), predates_digests=False)
+
+
+def _refresh_log(row: Blocker, filing: Filing) -> tuple[str, ...]:
     """Returns the fields that changed."""
-    before = {name: getattr(row, name) for name in ("attempted", "missing", "recommended", "thin")}
-    pick = options.find(row.options, filing.recommended or row.recommended)
+    before = {name: getattr(row, name) for name in ("attempted", "other_wordings", "thin")}
     row.attempted = filing.attempted or row.attempted
-    row.missing = filing.missing or row.missing
-    row.recommended = pick["word"] if pick else ""
+    wording = filing.question.action
+    if one_line(wording) != one_line(row.action) and wording not in row.other_wordings:
+        row.other_wordings = [*row.other_wordings, wording][-_WORDINGS_KEPT:]
     row.thin = bool(row.lacking)
     return tuple(name for name, value in before.items() if getattr(row, name) != value)
-
-
-def _asks_the_same(row: Blocker, filing: Filing) -> bool:
-    return row.fingerprint == filing.question.fingerprint
-
-
-def _raises_impact(row: Blocker, filing: Filing) -> bool:
-    return rank(filing.impact) < rank(row.impact) and not row.impact_set_by_person
-
-
-def _raises_urgency(row: Blocker, filing: Filing) -> bool:
-    return filing.urgent and not row.urgent and not row.urgent_set_by_person

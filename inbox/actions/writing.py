@@ -77,11 +77,17 @@ def change(row: models.Model, **values: Any) -> None:
 
 
 def record(
-    blocker: Blocker | None, kind: str, *, by: Person | Filer | None, via: Route, detail: str = ""
+    blocker: Blocker | None,
+    kind: str,
+    *,
+    by: Person | Filer | None,
+    via: Route,
+    detail: str = "",
+    question: dict[str, Any] | None = None,
 ) -> None:
     """`by` is None when the inbox itself acts."""
-    about, actor = blocker.pk if blocker else None, by.name if by else ""
-    insert(Event(blocker_id=about, kind=kind, at=timezone.now(), actor=actor, via=via, detail=detail))
+    about, actor, now = blocker.pk if blocker else None, by.name if by else "", timezone.now()
+    insert(Event(blocker_id=about, kind=kind, at=now, actor=actor, via=via, detail=detail, question=question))
 
 
 def record_for_each(ids: Sequence[int], kind: str, *, at: datetime, detail: str = "") -> None:

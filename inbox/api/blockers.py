@@ -13,7 +13,7 @@ from inbox.api.parking import park
 from inbox.api.replies import reply
 from inbox.queries.blockers import listed
 from inbox.queries.rows import as_row, as_rows
-from inbox.rules.bodies import CheckBody, CloseBody, EditBody, FilingBody, ReturnBody, VerdictBody
+from inbox.rules.bodies import CheckBody, ClaimBody, CloseBody, EditBody, FilingBody, ReturnBody, VerdictBody
 from inbox.rules.filing import unknown_field_advice
 from inbox.rules.inputs import read_typed
 from inbox.rules.vocabulary import Route, read_statuses
@@ -29,7 +29,7 @@ IDEMPOTENT_SPEC = {
         }
     ]
 }
-_NO_NOTE = CloseBody(claim="")
+_NO_NOTE = CloseBody(claim="", digest="")
 
 router = Router(tags=["blockers"])
 agents_only, people_only = AgentToken(), PersonToken()
@@ -50,7 +50,7 @@ def idempotency_key(request: HttpRequest) -> str:
 @router.post(
     "/blockers",
     auth=agents_only,
-    response={201: replies.Row, 200: replies.Row},
+    response={201: replies.FiledRow, 200: replies.FiledRow},
     openapi_extra=IDEMPOTENT_SPEC,
 )
 def file_blocker(request: AgentRequest, body: FilingBody) -> HttpResponse:
@@ -86,11 +86,12 @@ def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0
     return response
 
 
-@router.patch("/blockers/{id}", auth=agents_only, response=replies.Row)
+@router.patch("/blockers/{id}", auth=agents_only, response=replies.EditedRow)
 def edit_blocker(request: AgentRequest, id: int, body: EditBody) -> HttpResponse:
     """Changes an open row without counting a repeat."""
-    blocker = editing.edit_blocker(blocker_id=id, body=body, filer=request.auth, via=Route.API)
-    return reply(as_row(blocker, extra_advice=unknown_field_advice(body, *body.options)))
+    blocker, previous = editing.edit_blocker(blocker_id=id, body=body, filer=request.auth, via=Route.API)
+    row = as_row(blocker, extra_advice=unknown_field_advice(body, *body.options))
+    return reply(row if previous == blocker.digest else row | {"previous_digest": previous})
 
 
 @router.post("/blockers/{id}/checks", auth=agents_only, response=replies.Row)
@@ -105,8 +106,14 @@ def report_check(request: AgentRequest, id: int, body: CheckBody) -> HttpRespons
 @router.post("/blockers/{id}/close", auth=agents_only, response=replies.Row)
 def close_blocker(request: AgentRequest, id: int, body: CloseBody = _NO_NOTE) -> HttpResponse:
     """The answer was acted on, or the question is withdrawn."""
-    blocker = closing.close_blocker(
-        blocker_id=id, filer=request.auth, note=body.note, claim=body.claim, via=Route.API
+    return reply(as_row(closing.close_blocker(blocker_id=id, filer=request.auth, body=body, via=Route.API)))
+
+
+@router.post("/blockers/{id}/claim", auth=agents_only, response=replies.Row)
+def claim_answer(request: AgentRequest, id: int, body: ClaimBody) -> HttpResponse:
+    """Takes the answer for one caller, and leaves the row for a check to close or reopen."""
+    blocker = closing.claim_answer(
+        blocker_id=id, filer=request.auth, claim=body.claim, digest=body.digest, via=Route.API
     )
     return reply(as_row(blocker))
 
@@ -119,6 +126,7 @@ def give_verdict(request: PersonRequest, id: int, body: VerdictBody) -> HttpResp
         word=body.verdict,
         note=body.note,
         revision=body.revision,
+        digest=body.digest,
         by=request.auth,
         via=Route.API,
     )

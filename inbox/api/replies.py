@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from pydantic import BaseModel, Field
 
 from inbox.rules.advice import Guidance
+from inbox.rules.repeats import Match
 from inbox.rules.vocabulary import CloseReason, Impact, Kind, Status
 
 MARKDOWN = "text/markdown; charset=utf-8"
@@ -61,7 +62,11 @@ class Row(Answer):
     options: list[Option]
     recommended: str | None
     depends_on: list[int]
+    exact: bool
+    masked: list[str] = Field(description="The parts of the question in which something was masked.")
+    digest: str = Field(description="Of the question. It changes exactly when the question does.")
     revision: int
+    other_wordings: list[str] = Field(description="The actions of a task's last five loose repeats.")
     repeats: int
     thin: bool
     advice: list[str]
@@ -74,6 +79,18 @@ class Row(Answer):
     closed_at: datetime | None
     close_reason: CloseReason | None
     close_note: str | None
+
+
+class FiledRow(Row):
+    asked_digest: str = Field(description="The digest of the question that this request sent.")
+    match: Match | None = Field(
+        None,
+        description="Given if the digests differ. With `same` or `loose`, the answer is yours all the same.",
+    )
+
+
+class EditedRow(Row):
+    previous_digest: str | None = Field(None, description="Given if this edit changed the digest.")
 
 
 class Rows(BaseModel):

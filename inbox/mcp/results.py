@@ -10,6 +10,7 @@ from mcp.types import CallToolResult, ContentBlock, TextContent
 from inbox.connection import cause_of, is_outage
 from inbox.queries.rows import Row
 from inbox.rules.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
+from inbox.rules.repeats import Match
 from inbox.rules.vocabulary import Status
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,8 @@ def as_refusal(error: Exception) -> Refused:
 
 
 def _next_step(row: Row) -> str:
+    if row["status"] == Status.OPEN and row.get("match") == Match.PARTIAL:
+        return "is open, and states more than you did. Its answer will be to all of it, so read it first."
     if row["status"] == Status.OPEN:
         return "has no answer yet, and silence is not consent. Take work that does not depend on it."
     if row["status"] == Status.RETURNED:

@@ -140,10 +140,9 @@ def report_check(filer: Filer, body: CheckArguments) -> CallToolResult:
 def close_blocker(filer: Filer, body: CloseArguments) -> CallToolResult:
     """Close a blocker once you have acted on its answer, or withdraw an open one that no longer matters.
     Closing approves nothing: what was refused stays refused."""
-    blocker = closing.close_blocker(
-        blocker_id=body.id, filer=filer, note=body.note, claim=body.claim, via=Route.MCP
+    return row_result(
+        as_row(closing.close_blocker(blocker_id=body.id, filer=filer, body=body, via=Route.MCP))
     )
-    return row_result(as_row(blocker))
 
 
 @_tool(DecisionBody)

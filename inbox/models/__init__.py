@@ -4,6 +4,7 @@ from inbox.models import heartbeats, oncall
 from inbox.models.agents import Agent, Filer
 from inbox.models.blockers import Blocker, Dependency, PageState, Receipt
 from inbox.models.decisions import Decision
+from inbox.models.digest_key import DigestKey
 from inbox.models.events import Event
 from inbox.models.marks import Mark
 from inbox.models.messages import Message
@@ -14,6 +15,7 @@ __all__ = [
     "Blocker",
     "Decision",
     "Dependency",
+    "DigestKey",
     "Event",
     "Filer",
     "Mark",

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -9,6 +10,8 @@ from inbox.models.people import Person
 from inbox.rules import advice, options
 from inbox.rules.filing import Filing
 from inbox.rules.order import own_place
+from inbox.rules.question import PARTS, Question, is_task
+from inbox.rules.secret_names import MASK
 from inbox.rules.vocabulary import WITH_ANSWER, Impact, Kind, Status
 
 
@@ -28,18 +31,24 @@ class Blocker(models.Model):
     project = models.TextField()
     key = models.TextField(null=True)
 
-    # The question.
+    # The question: see rules.question. On a task, `missing` belongs to the log.
     kind = models.CharField(max_length=16)
     item = models.TextField(null=True)
     action = models.TextField()
     options = models.JSONField()
-    fingerprint = models.CharField(max_length=64)
-    revision = models.IntegerField(default=1)
-
-    # The evidence.
-    attempted = models.JSONField(default=list)
     missing = models.TextField(default="")
     recommended = models.TextField(default="")
+    exact = models.BooleanField(default=False)
+    hidden = models.JSONField(default=dict)
+    digest = models.CharField(max_length=64, default="")
+    fingerprint = models.CharField(max_length=64)
+    wording_hash = models.CharField(max_length=32, default="")
+    predates_digests = models.BooleanField(default=False)  # its digest was taken from its masked text
+    revision = models.IntegerField(default=1)
+
+    # The log, which refreshes without a new revision.
+    attempted = models.JSONField(default=list)
+    other_wordings = models.JSONField(default=list)  # the actions of a task's latest loose repeats
     thin = models.BooleanField(default=False)
     repeats = models.IntegerField(default=0)
     earlier = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", db_index=False)
@@ -72,7 +81,7 @@ class Blocker(models.Model):
     closed_at = models.DateTimeField(null=True)
     close_reason = models.CharField(max_length=16, default="")
     close_note = models.TextField(default="")
-    close_claim = models.CharField(max_length=64, default="")
+    close_claim = models.CharField(max_length=64, default="")  # the hash of the claim that took the answer
 
     class Meta:
         constraints = [
@@ -104,6 +113,16 @@ class Blocker(models.Model):
                 name="blocker_open_groups",
             ),
             models.Index(
+                fields=["status", "wording_hash", "project"],
+                condition=Q(status="open"),
+                name="blocker_open_wordings",
+            ),
+            models.Index(
+                fields=["digest", "answered_at"],
+                condition=Q(answered_at__isnull=False),
+                name="blocker_answer_by_digest",
+            ),
+            models.Index(
                 fields=["fingerprint", "answered_at"],
                 condition=Q(answered_at__isnull=False),
                 name="blocker_last_answer",
@@ -126,10 +145,8 @@ class Blocker(models.Model):
             instance=by.instance,
             project=by.agent.project,
             key=filing.key,
-            **vars(filing.question),
+            **cls.columns_of(filing.question),
             attempted=filing.attempted,
-            missing=filing.missing,
-            recommended=filing.recommended,
             impact=filing.impact,
             urgent=filing.urgent,
             filed_at=filing.filed_at,
@@ -137,6 +154,24 @@ class Blocker(models.Model):
         )
         row.place = row.own_place
         return row
+
+    @staticmethod
+    def columns_of(question: Question) -> dict[str, Any]:
+        derived = ("exact", "hidden", "digest", "fingerprint", "wording_hash")
+        return question.parts | {name: getattr(question, name) for name in derived}
+
+    def question(self, digest_key: bytes) -> Question:
+        return Question(digest_key, **{name: getattr(self, name) for name in (*PARTS, "exact", "hidden")})
+
+    @property
+    def is_task(self) -> bool:
+        return is_task(kind=self.kind, options=self.options, exact=self.exact)
+
+    @property
+    def masked_parts(self) -> list[str]:
+        """The parts of the question that a person cannot read whole."""
+        parts = ("item", "action", "options") if self.is_task else ("item", "action", "options", "missing")
+        return [part for part in parts if MASK in str(getattr(self, part))]
 
     @property
     def filer(self) -> Filer:

@@ -38,3 +38,4 @@ class Event(models.Model):
     actor = models.TextField()  # a person's or an agent's name; empty for the inbox itself
     via = models.CharField(max_length=16)
     detail = models.TextField(default="")  # for the row's history, in words
+    question = models.JSONField(null=True)  # of a revision: the earlier question whole, with its number

@@ -20,6 +20,7 @@ _STORED_AS_IS: dict[type, tuple[type, ...]] = {
     models.BooleanField: (bool,),
     models.ForeignKey: (int, NoneType),
     models.DateTimeField: (NoneType,),
+    models.JSONField: (NoneType,),
 }
 
 

@@ -21,6 +21,8 @@ from inbox.rules.errors import Conflict, NotFound, Unreadable
 # The old settings may name another database or address, so they are put beside `.env` rather than applied.
 RESTORED_ENV_FILE = ".env.restored"
 _RESTORED_AS = {SECRET_KEY_FILE: SECRET_KEY_FILE, ENV_FILE: RESTORED_ENV_FILE}
+# Agents and texts may hold the numbers of rows that were filed after the backup.
+NUMBERS_SKIPPED = 10_000
 # Cron and sudo often run with another home folder or environment, where a command makes a new inbox.
 IS_IT_THE_RIGHT_INBOX = "Check that INBOX_DATA_DIR and INBOX_DATABASE_URL are the same as for `serve`."
 
@@ -72,6 +74,7 @@ def _replace_rows(source: str, *, overwrite: bool) -> None:
             "Add --overwrite to replace them."
         )
     copying.replace_rows(source=source, target=DEFAULT_DB_ALIAS)
+    copying.skip_numbers(Blocker, NUMBERS_SKIPPED)
 
 
 def _copy_file(source: Path, target: Path) -> None:

@@ -49,6 +49,22 @@ def replace_rows(*, source: str, target: str) -> None:
             _move_sequence_past_the_rows(target, model._meta.db_table)
 
 
+def skip_numbers(model: type[models.Model], count: int) -> None:
+    """The inbox's next row of this table is numbered this much further on."""
+    connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT setval(sequence, coalesce(pg_sequence_last_value(sequence), 0) + %s) "
+                "FROM pg_get_serial_sequence(%s, 'id') AS sequence",
+                [count, table],
+            )
+            return
+        cursor.execute("UPDATE sqlite_sequence SET seq = seq + %s WHERE name = %s", [count, table])
+        if not cursor.rowcount:
+            cursor.execute("INSERT INTO sqlite_sequence (seq, name) VALUES (%s, %s)", [count, table])
+
+
 def _move_sequence_past_the_rows(alias: str, table: str) -> None:
     """Never backwards: a number that an agent or a text has seen must not come to mean another row."""
     connection = connections[alias]

@@ -8,6 +8,7 @@ from typing import Any
 
 from inbox.models import Agent, Blocker, Event, Filer, Person
 from inbox.operations.demo_examples import ROUTINES, Routine
+from inbox.queries.digest_key import digest_key
 from inbox.rules.bodies import FilingBody
 from inbox.rules.filing import prepare
 from inbox.rules.inputs import read
@@ -44,8 +45,8 @@ def numbered(filing: dict[str, Any], number: int) -> dict[str, Any]:
 
 
 def _filed(routine: Routine, turn: int, filer: Filer, at: datetime) -> Blocker:
-    filing = prepare(read(FilingBody, numbered(routine.filing, 10 + turn)), now=at, zone=UTC)
-    return Blocker.filed(filing, by=filer, at=at)
+    body = read(FilingBody, numbered(routine.filing, 10 + turn))
+    return Blocker.filed(prepare(body, now=at, zone=UTC, digest_key=digest_key()), by=filer, at=at)
 
 
 def _settle(row: Blocker, routine: Routine, turn: int, person: Person, at: datetime) -> None:

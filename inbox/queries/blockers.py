@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db.models import Q, QuerySet
 
 from inbox.models import Blocker, Filer, Person
 from inbox.models.statements import Prepared, Slot
+from inbox.queries.digest_key import digest_key
 from inbox.rules.errors import Invalid, NotFound
-from inbox.rules.inputs import MAX_ID, label
+from inbox.rules.filing import Filing
+from inbox.rules.inputs import MAX_ID, item_spellings, label
+from inbox.rules.question import PARTS, SUBJECT
 from inbox.rules.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
 
 Reader = Filer | Person
 _CURSOR = re.compile(r"([0-9]{1,48})-([0-9]{1,18})")
+_REVISIONS_READ = 50
 _by_id = Prepared(lambda: Blocker.objects.filter(pk=Slot("id")))
 
 
@@ -43,7 +48,7 @@ def listed(
     """Rows in triage order, and the cursor of those that follow."""
     rows = visible_to(reader).filter(status__in=statuses)
     if item:
-        rows = rows.filter(item=label(item))
+        rows = rows.filter(item__in=item_spellings(item))
     if agent:
         rows = rows.filter(filed_by(agent))
     if cursor:
@@ -58,17 +63,59 @@ def listed(
 
 def blocking(item: str, *, project: str | None) -> list[Blocker]:
     """The unclosed rows on an item, whichever agent of the project filed them."""
-    rows = Blocker.objects.filter(item=label(item), status__in=UNCLOSED)
+    rows = Blocker.objects.filter(item__in=item_spellings(item), status__in=UNCLOSED)
     if project is not None:
         rows = rows.filter(project=label(project))
     return list(rows.defer("attempted", "missing").order_by("place", "pk"))
 
 
+def rows_like(filing: Filing, filer: Filer) -> list[Blocker]:
+    """The rows that a filing may repeat, newest first: the open ones, or those that were last answered."""
+    own = Blocker.objects.filter(filer.owns)
+    answered = own.filter(answered_at__isnull=False).order_by("-answered_at").values("pk")
+    if filing.key:
+        alike = Q(key=filing.key)
+        last = [answered.filter(alike)]
+    else:
+        question = filing.question
+        alike = Q(fingerprint__in={question.fingerprint, filing.old_fingerprint})
+        last = [answered.filter(digest=question.digest), answered.filter(alike, exact=False)]
+    # One statement, so that a row which is being answered is found on one side or the other.
+    ids = own.filter(alike, status=Status.OPEN).values_list("pk", flat=True)
+    ids = ids.union(*(Blocker.objects.filter(pk__in=rows[:1]).values_list("pk", flat=True) for rows in last))
+    rows = list(Blocker.objects.filter(pk__in=list(ids)).defer("attempted").order_by("-pk"))
+    # A key has one open row, whatever was answered under it before.
+    return [row for row in rows if row.is_open and filing.key] or rows
+
+
+def same_question(blocker: Blocker) -> Q:
+    if blocker.is_task:
+        return Q(fingerprint=blocker.fingerprint, exact=False)
+    return Q(digest=blocker.digest)
+
+
 def open_twin(blocker: Blocker) -> QuerySet[Blocker]:
     """Another open row that a repeat of this one would land on."""
-    same = Q(key=blocker.key) if blocker.key else Q(fingerprint=blocker.fingerprint)
-    rows = Blocker.objects.filter(same, agent_id=blocker.agent_id, instance=blocker.instance)
-    return rows.filter(status=Status.OPEN).exclude(pk=blocker.pk)
+    return _other_open_rows(blocker).filter(Q(key=blocker.key) if blocker.key else same_question(blocker))
+
+
+def is_told_apart_by_evidence(blocker: Blocker) -> bool:
+    """Whether its action and options alone would pass for a sibling's, or for an earlier revision's."""
+    siblings = _other_open_rows(blocker).filter(wording_hash=blocker.wording_hash)
+    if siblings.exclude(digest=blocker.digest).exists():
+        return True
+    revisions = blocker.events.filter(question__isnull=False).order_by("-pk")[:_REVISIONS_READ]
+    now = blocker.question(digest_key())
+    for stored in filter(None, revisions.values_list("question", flat=True)):
+        was = replace(now, **{name: stored[name] for name in (*PARTS, "hidden")})
+        if was.wording_hash == now.wording_hash and was.differences(now, (*SUBJECT, "missing")):
+            return True
+    return False
+
+
+def _other_open_rows(blocker: Blocker) -> QuerySet[Blocker]:
+    rows = Blocker.objects.filter(agent_id=blocker.agent_id, instance=blocker.instance, status=Status.OPEN)
+    return rows.exclude(pk=blocker.pk)
 
 
 def how_it_was_settled(blocker: Blocker) -> str:

@@ -19,6 +19,7 @@ MAX_LISTED = 50
 # A reversal has no row to close, so it stays long enough for an agent that died to read it again.
 REVERSAL_STAYS = timedelta(days=7)
 _OPEN_ACTION_LENGTH = 200
+_MISSING_LENGTH = 500
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,11 @@ class Brief:
 
 
 def gather(filer: Filer, now: datetime) -> Brief:
-    own = Blocker.objects.filter(filer.owns).defer("attempted", "missing")
+    own = Blocker.objects.filter(filer.owns).defer("attempted")
     answered = own.filter(status__in=WITH_ANSWER).order_by("-answered_at", "-pk")
     answers, more_answers = _first(answered, MAX_ANSWERS)
-    open_rows, more_open_rows = _first(own.filter(status=Status.OPEN).order_by("place", "pk"), MAX_LISTED)
+    waiting = own.filter(status=Status.OPEN).defer("missing").order_by("place", "pk")
+    open_rows, more_open_rows = _first(waiting, MAX_LISTED)
     unclosed = Blocker.objects.filter(project=filer.agent.project, status__in=UNCLOSED)
     items = {item for item in unclosed.values_list("item", flat=True) if item}
     recent = Q(reversal_collected_at=None) | Q(reversal_collected_at__gt=now - REVERSAL_STAYS)
@@ -110,6 +112,8 @@ def _answer_line(row: Blocker) -> str:
     person = inline(row.answered_by.name) if row.answered_by else "a person"
     said = f"answered **{inline(row.verdict)}**" if row.verdict else "**sent back**"
     lines = [f"- #{row.pk} {said} by {person}: {_subject(row, row.action)}"]
+    if row.missing and not row.is_task:
+        lines.append(f"  - You asked it with: {inline(shorten(row.missing, _MISSING_LENGTH))}")
     if row.note:
         lines.append(f"  - Note: {inline(row.note)}")
     if row.verdict_fixes:

@@ -10,7 +10,8 @@ from django.db.models import Q, QuerySet
 
 from inbox.models import Agent, Blocker
 from inbox.queries.blockers import filed_by
-from inbox.rules.inputs import label, shown_name
+from inbox.rules.inputs import item_spellings, label, shown_name
+from inbox.rules.redaction import mask_credentials
 from inbox.rules.text import one_line, visible
 from inbox.rules.vocabulary import Impact, Kind, Status, read_impact, read_kind, read_statuses
 
@@ -21,9 +22,17 @@ _YES = ("1", "true", "yes", "on")
 _NO = ("0", "false", "no", "off")
 _WORD = re.compile(r'"([^"]+)"|(\S+)')
 _NUMBER = re.compile(r"#?([0-9]{1,18})")
-_SEARCHED = ("action", "item", "key", "missing", "verdict", "note", "agent__name", "instance")
+_SEARCHED = (
+    *("action", "item", "key", "missing", "verdict", "note", "agent__name", "instance"),
+    "last_check__output",
+)
 # These are searched as the text of their JSON, in which every row has these words.
-_SEARCHED_JSON = {"attempted": "command output", "options": "word meaning fixes true false"}
+_SEARCHED_JSON = {
+    "attempted": "command output",
+    "options": "word meaning fixes true false",
+    "other_wordings": "",
+}
+_INSIDE_A_JSON_VALUE = r'": "([^"\\]|\\.)*'
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,12 @@ class Filters:
         return len(self.given) - bool(self.q)
 
     @property
+    def hides_snoozed(self) -> bool:
+        """Not from someone who is looking for rows: by a search, a status, or a count of the top line."""
+        is_counted = self.impact == Impact.CRITICAL or self.urgent == "1"
+        return self.status in ("", Status.OPEN) and not (self.q or is_counted)
+
+    @property
     def statuses(self) -> tuple[Status, ...]:
         """Empty when none was asked for: each page has its own default."""
         if self.status == SNOOZED:
@@ -62,10 +77,10 @@ class Filters:
         return read_statuses(self.status) if self.status else ()
 
     def apply(self, rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
-        exact = {
-            name: value for name in ("impact", "project", "kind", "item") if (value := getattr(self, name))
-        }
+        exact = {name: value for name in ("impact", "project", "kind") if (value := getattr(self, name))}
         rows = rows.filter(**exact)
+        if self.item:
+            rows = rows.filter(item__in=item_spellings(self.item))
         if self.status not in ("", "all"):
             rows = rows.filter(status__in=self.statuses)
         if self.urgent:
@@ -107,10 +122,14 @@ def _mentions(word: str) -> Q:
     lookup, sought = ("icontains", word) if word.isascii() else ("regex", _in_any_case(word))
     found = Q(*((f"{column}__{lookup}", sought) for column in _SEARCHED), _connector=Q.OR)
     for column, always_there in _SEARCHED_JSON.items():
-        if word.lower() not in always_there and any(map(str.isalnum, word)):
-            # SQLite stores other scripts as escapes, and PostgreSQL as they are.
-            for spelling in {json.dumps(word), json.dumps(word, ensure_ascii=False)}:
-                found |= Q((f"{column}__icontains", spelling[1:-1]))
+        if not any(map(str.isalnum, word)):
+            continue
+        if word.lower() in always_there:
+            found |= Q((f"{column}__iregex", _INSIDE_A_JSON_VALUE + word))
+            continue
+        # SQLite stores other scripts as escapes, and PostgreSQL as they are.
+        for spelling in {json.dumps(word), json.dumps(word, ensure_ascii=False)}:
+            found |= Q((f"{column}__icontains", spelling[1:-1]))
     return found | Q(pk=int(number[1])) if number else found
 
 
@@ -149,6 +168,6 @@ _READERS: dict[str, Callable[[str], str]] = {
     "agent": _name,
     "project": _name,
     "kind": lambda word: read_kind(word).value,
-    "item": _name,
+    "item": lambda text: label(text[:2000], masking=mask_credentials),
     "status": _status,
 }

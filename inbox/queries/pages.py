@@ -49,12 +49,15 @@ def capped_until(agent: Agent, now: datetime) -> datetime | None:
 
 
 def asked_too_often_until(chain: Chain, now: datetime) -> datetime | None:
-    """Counts this row's earlier chains and those of settled rows that asked the same."""
+    """Counts this row's earlier chains, its siblings', and those of settled rows that asked the same.
+
+    Open rows that have another item or a key of their own are separate matters, and each may page.
+    """
     limit, blocker = limits.STARTS_OF_A_QUESTION, chain.blocker
     recent = Chain.objects.filter(texted_at__gt=now - limit.window).values_list("pk", "texted_at")
     same_question = recent.filter(
         fingerprint=chain.fingerprint, agent_id=chain.agent_id, blocker__instance=blocker.instance
-    ).exclude(blocker__status=Status.OPEN)
+    ).exclude(blocker__status=Status.OPEN, blocker__key__isnull=False)
     starts = dict(same_question) | dict(recent.filter(blocker=blocker))
     return limit.lifts_at((at for at in starts.values() if at), now)
 

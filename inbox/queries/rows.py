@@ -69,7 +69,8 @@ def timestamp(moment: datetime | None) -> str | None:
 
 
 def _own_fields(b: Blocker) -> Row:
-    hints = b.lacking if b.thin else []
+    masked = b.masked_parts
+    hints = (b.lacking if b.thin else []) + advice.about_masking(masked)
     return {
         "project": b.project,
         "status": b.status,
@@ -84,7 +85,11 @@ def _own_fields(b: Blocker) -> Row:
         "missing": b.missing or None,
         "options": b.options,
         "recommended": b.recommended or None,
+        "exact": b.exact,
+        "masked": masked,
+        "digest": b.digest,
         "revision": b.revision,
+        "other_wordings": b.other_wordings,
         "repeats": b.repeats,
         "thin": b.thin,
         "advice": hints + advice.remarks(kind=b.kind, attempts=len(b.attempted)) if b.is_open else [],

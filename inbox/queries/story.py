@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
+from typing import Any
 
 from inbox.models import Event
 
@@ -41,6 +42,7 @@ class Entry:
     detail: str = ""
     via: str = ""
     since: datetime | None = None  # when a run began
+    earlier_question: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,9 @@ def _told(event: Event) -> Entry:
     if event.kind in _REPORTS:
         return Entry(_REPORTS[event.kind], "", event.at, detail=event.detail)
     headline = _HEADLINES.get(event.kind, event.kind.replace("_", " "))
-    return Entry(event.actor, headline, event.at, detail=event.detail, via=event.via)
+    return Entry(
+        event.actor, headline, event.at, detail=event.detail, via=event.via, earlier_question=event.question
+    )
 
 
 def _folded(run: list[Event]) -> Entry:

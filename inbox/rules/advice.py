@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from inbox.rules.durations import counted
+from inbox.rules.names import listing
 from inbox.rules.options import DEFAULT_OPTIONS, Option
 from inbox.rules.vocabulary import DECISION_KINDS, WITH_ANSWER, Kind, Status
 
@@ -46,6 +47,23 @@ def remarks(*, kind: str, attempts: int) -> list[str]:
     if kind == Kind.REFUSAL and attempts > 1:
         return ["A refusal ends the attempt: report the first one and stop."]
     return []
+
+
+def about_masking(parts: Sequence[str]) -> list[str]:
+    if not parts:
+        return []
+    where = listing([f"`{part}`" for part in parts])
+    return [
+        f"Something in {where} looked like a credential and was masked, so the person cannot read it. "
+        "Name the thing, and leave its value out."
+    ]
+
+
+def about_sibling(blocker_id: int) -> str:
+    return (
+        f"Your #{blocker_id} is still open, with the same action and options. If this only rewords it, close "
+        f"this row and wait on #{blocker_id}. To change a question, file it under a `key`."
+    )
 
 
 def guidance(*, status: str, kind: str, escalated: bool) -> Guidance:

@@ -78,6 +78,9 @@ class FilingBody(EditBody):
         default_factory=list, description="What you tried. Past 20 entries or 16 KB a text, it is cut."
     )
     key: Label = Field("", description="Filings with the same key are one row.")
+    exact: bool = Field(
+        False, description="Set it if you will act on the answer. Only the very same question is a repeat."
+    )
     depends_on: list[RowId] = Field(
         default_factory=list, max_length=MAX_DEPENDENCIES, description="Your rows that must be settled first."
     )
@@ -92,16 +95,23 @@ class CheckBody(Input):
 class CloseBody(Input):
     note: str = ""
     claim: Label = Field("", description="Any id of your own. Only the first claim on an answer succeeds.")
+    digest: Label = Field("", description="With a claim: your filing's `asked_digest`. Another's is refused.")
+
+
+class ClaimBody(Input):
+    claim: Annotated[str, up_to(MAX_LABEL, required=True)] = Field(description="Any id of your own.")
+    digest: Label = Field("", description="Your filing's `asked_digest`. An answer to another is refused.")
 
 
 class VerdictBody(Input):
     verdict: Label
-    note: Annotated[str, up_to(MAX_NOTE)] = ""
+    note: Annotated[str, up_to(MAX_NOTE, keep_indent=True)] = ""
     revision: RowId = Field(1, description="The revision that you read. An older one is refused.")
+    digest: Label = Field("", description="The digest that you read. If given, any other is refused.")
 
 
 class ReturnBody(Input):
-    note: Annotated[str, up_to(MAX_NOTE, required=True)]
+    note: Annotated[str, up_to(MAX_NOTE, required=True, keep_indent=True)]
     revision: RowId | None = Field(None, description="If given, an older revision is refused.")
 
 

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone, tzinfo
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from inbox.rules import options as option_rules
 from inbox.rules.bodies import AttemptBody, FilingBody, OptionBody
 from inbox.rules.errors import Invalid
+from inbox.rules.fingerprint import OLD_COUNTER_DIGITS, fingerprint
 from inbox.rules.inputs import MAX_EVIDENCE_BYTES, Input, evidence, label, shown_name
 from inbox.rules.options import DEFAULT_OPTIONS, DONE, Option, folded
 from inbox.rules.order import EARLIEST
-from inbox.rules.redaction import mask
-from inbox.rules.repeats import fingerprint
-from inbox.rules.vocabulary import DECISION_KINDS
+from inbox.rules.question import Question
 
 MAX_ATTEMPTS = 20
 _CLOCK_SKEW = timedelta(minutes=10)
@@ -26,57 +25,37 @@ class Attempt(TypedDict):
 
 
 @dataclass(frozen=True)
-class Question:
-    """What a person answers. A change to it is a new revision."""
-
-    kind: str
-    item: str | None
-    action: str
-    options: list[Option]
-    fingerprint: str
-
-
-@dataclass(frozen=True)
 class Filing:
     question: Question
+    old_fingerprint: str  # as a row that predates digests would have it
     impact: str
     urgent: bool
     key: str | None
     attempted: list[Attempt]
-    missing: str
-    recommended: str
     depends_on: list[int]
     filed_at: datetime
     advice: list[str]
 
 
-def prepare(body: FilingBody, *, now: datetime, zone: tzinfo) -> Filing:
-    asked = question(kind=body.kind, item=body.item, action=body.action, options=as_options(body.options))
+def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes) -> Filing:
+    options = as_options(body.options)
+    subject: dict[str, Any] = {
+        "kind": body.kind,
+        "item": body.item,
+        "action": body.action,
+        "options": options,
+    }
+    blank = Question(digest_key, exact=body.exact)
     return Filing(
-        question=asked,
+        question=blank.stating(**subject, missing=body.missing, recommended=pick(options, body.recommended)),
+        old_fingerprint=fingerprint(**subject, counter_digits=OLD_COUNTER_DIGITS),
         impact=body.impact,
         urgent=body.urgent,
         key=label(body.key) or None,
         attempted=_attempts(body.attempted),
-        missing=evidence(body.missing).strip(),
-        recommended=pick(asked.options, body.recommended),
         depends_on=sorted(set(body.depends_on)),
         filed_at=_read_filed_at(body.filed_at, now=now, zone=zone) if body.filed_at else now,
         advice=unknown_field_advice(body, *body.options, *body.attempted[:MAX_ATTEMPTS]) + _cut_advice(body),
-    )
-
-
-def question(*, kind: str, item: str, action: str, options: Sequence[Option]) -> Question:
-    """The fingerprint is taken before masking: two questions may differ only in a secret."""
-    meanings = [(option["word"], option["meaning"]) for option in options]
-    return Question(
-        kind=kind,
-        item=label(item) or None,
-        action=mask(action),
-        options=[{**option, "meaning": mask(option["meaning"])} for option in options],
-        fingerprint=fingerprint(
-            kind=kind, item=item, action=action, options=meanings, is_decision=kind in DECISION_KINDS
-        ),
     )
 
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from inbox.rules.errors import Invalid
-from inbox.rules.redaction import mask
-from inbox.rules.text import cut, one_line, shorten, visible
+from inbox.rules.redaction import mask, mask_credentials
+from inbox.rules.text import cut, one_line, shorten, visible, without_blank_ends
 
 MAX_ID = 2**63 - 1
 MAX_LABEL = 255
@@ -45,14 +45,16 @@ Value = TypeVar("Value")
 RowId = Annotated[int, Field(ge=1, le=MAX_ID)]
 
 
-def up_to(limit: int, *, required: bool = False) -> Any:
+def up_to(limit: int, *, required: bool = False, keep_indent: bool = False) -> Any:
     """Metadata for a text field: the length is that of what was sent, and the value is made visible."""
 
+    trim = without_blank_ends if keep_indent else str.strip
+
     def check(text: str) -> str:
-        text = text.strip()
+        text = trim(text)
         if len(text) > limit:
             raise ValueError(f"holds at most {limit:,} characters, and this one has {len(text):,}")
-        text = visible(text).strip()
+        text = trim(visible(text))
         if required and not text:
             raise ValueError("must not be empty")
         return text
@@ -60,16 +62,21 @@ def up_to(limit: int, *, required: bool = False) -> Any:
     return AfterValidator(check)
 
 
-def evidence(text: str) -> str:
+def evidence(text: str, *, masking: Callable[[str], str] = mask) -> str:
     """An agent's long text as it is stored. It is masked first, so that a cut cannot split a secret."""
-    return cut(mask(visible(text)), MAX_EVIDENCE_BYTES)
+    return cut(masking(visible(text)), MAX_EVIDENCE_BYTES)
 
 
-def label(text: str) -> str:
+def label(text: str, *, masking: Callable[[str], str] = mask) -> str:
     """An item or key as it is stored. Two that differ only in a secret stay different."""
     plain = one_line(visible(text))
-    masked = shorten(mask(plain), MAX_LABEL)
+    masked = shorten(masking(plain), MAX_LABEL)
     return plain if masked == plain else f"{masked}~{hashlib.sha256(plain.encode()).hexdigest()[:8]}"
+
+
+def item_spellings(text: str) -> set[str]:
+    """How rows may have stored this item. Those that predate digests masked more of it."""
+    return {label(text), label(text, masking=mask_credentials)}
 
 
 def read(model: type[Body], data: Any) -> Body:

@@ -11,6 +11,7 @@ MAX_WORD = 24
 ACK = "ack"
 DONE = "done"
 DECLINE = "decline"
+_NOES = (DECLINE, "deny", "reject", "no")
 
 
 class Option(TypedDict):
@@ -28,6 +29,11 @@ DEFAULT_OPTIONS: list[Option] = [
 def folded(word: str) -> str:
     """The form in which two words are compared."""
     return unicodedata.normalize("NFKC", word.strip()).casefold()
+
+
+def is_no(word: str) -> bool:
+    """Whether this verdict permits nothing."""
+    return folded(word) in _NOES
 
 
 def read_word(text: str) -> str:

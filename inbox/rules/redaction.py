@@ -94,29 +94,34 @@ _KEY_WITHOUT_BEGINNING = re.compile(
 )
 
 
-def mask(text: str) -> str:
+def mask(text: str, *, keep_names: bool = False) -> str:
     """Replace each secret with [masked], keeping its name or the prefix that says what it was.
 
     Call it after `visible`, since a colour code can split a key, and before `cut`.
     """
     # A mask changes its neighbours' context, so look again. Real text settles at once.
     for _ in range(5):
-        masked = _mask_once(text)
+        masked = _mask_once(text, keep_names)
         if masked == text:
             break
         text = masked
     return text
 
 
+def mask_credentials(text: str) -> str:
+    """For a question, where "secret: billing-db-2024" names the very thing that is being approved."""
+    return mask(text, keep_names=True)
+
+
 def looks_secret(text: str) -> bool:
     """Whether `mask` would hide any of this text."""
-    return _mask_once(text) != text
+    return _mask_once(text, keep_names=False) != text
 
 
-def _mask_once(text: str) -> str:
+def _mask_once(text: str, keep_names: bool) -> str:
     if "PRIVATE KEY" in text:
         text = _replace(text, sorted(_private_keys(text)), f"{MASK} (private key)")
-    return _replace(text, sorted(_secrets(text)), MASK)
+    return _replace(text, sorted(_secrets(text, keep_names)), MASK)
 
 
 def _replace(text: str, spans: list[Span], replacement: str) -> str:
@@ -129,7 +134,7 @@ def _replace(text: str, spans: list[Span], replacement: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _secrets(text: str) -> Iterator[Span]:
+def _secrets(text: str, keep_names: bool) -> Iterator[Span]:
     # The dotted capital I alone grows when lowered, which would shift every position after it.
     lowered = text.replace("\u0130", "I").lower()
     for start, shape in _KEY_SHAPES:
@@ -145,7 +150,7 @@ def _secrets(text: str) -> Iterator[Span]:
         yield from (found.span(1) for found in _BASIC.finditer(text) if _is_encoded_login(found[1]))
     if " -" in text:
         yield from _command_passwords(text)
-    yield from named_secrets(text, lowered)
+    yield from named_secrets(text, lowered, keep_names=keep_names)
 
 
 def _is_encoded_login(encoded: str) -> bool:

@@ -1,139 +1,106 @@
-"""When two filings ask the same question.
+"""When a filing repeats a row's question, and what the row asks once it has landed.
 
 A missed repeat costs a person one more row. A false one hands an agent the answer to another question.
-So where a number could be either a counter or the thing asked about, it tells the rows apart.
 """
 
-import hashlib
-import json
-import re
-import unicodedata
-from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any
 
-from inbox.rules.text import one_line, visible
-
-# Marks where something was taken out, until the punctuation around it is gone too. `visible` leaves no NUL.
-_GAP = "\0"
-
-_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?,?[ ]"
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
-_DAY = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th)?"
-_YEAR = r"(?:19|20|21)\d\d"
-_DATE = rf"""(?:{_WEEKDAY})?(?:
-    {_YEAR}[-/.]\d\d?[-/.]\d\d?
-  | \d\d?[-/.]\d\d?[-/.]{_YEAR} | \d\d?/\d\d?/\d\d
-  | {_DAY}[-/ ]{_MONTH}(?:[-/ ]{_YEAR})?
-  | {_MONTH}[ ]{_DAY}(?:,?[ ]{_YEAR})?
-)"""
-_OFFSET = r"[-+](?:0\d|1[0-4])"
-_ZONE_NAME = r"(?:utc|gmt|[ecmp][sd]?t|[ce]es?t|[bijkh]st|a[ecw][sd]t|nz[sd]t|msk|sgt|hkt)"
-_ZONE = rf"""
-    (?: z | {_OFFSET}(?!:?\d) | [ ]?{_ZONE_NAME} (?:[-+]\d\d?(?!:?\d))? )?
-    (?: [ ]?{_OFFSET}:?(?:00|30|45) (?:[ ]utc|[ ]\([a-z ]{{1,40}}[ ]time\)|[ ]\([a-z]{{2,3}}[tc]\))? )?
-"""
-_FRACTION = r"(?:[.,]\d{1,9})?"
-_TIME = rf"(?:[01]?\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60){_FRACTION}(?:[ ]?[ap]m)?{_ZONE}"
-_HAS_SECONDS = re.compile(r":\d\d:\d\d|t\d{6}")
-_TIMESTAMP = re.compile(
-    rf"""(?<![a-z0-9]) (?=\d|[adfjmnostw][a-z.,]{{1,9}}[ ]) (?:(?:at|on)[ ])? (?:
-        {_WEEKDAY}(?:{_MONTH}[ ]{_DAY}|{_DAY}[ ]{_MONTH})[ ]{_TIME}(?:[ ][-+]\d\d)?[ ]{_YEAR}    # `date`
-      | {_DATE}(?:[t_:]|,?[ ](?:at[ ])?){_TIME}
-      | {_YEAR}[01]\d[0-3]\dt[0-2]\d[0-5]\d[0-6]\d{_FRACTION}{_ZONE}
-      | (?<![\d:]:)(?<!\b[0-9a-f]{{2}}:)(?<!\b[0-9a-f]{{4}}:) {_TIME}    # not part of a MAC or IPv6 address
-    )(?![a-z0-9]|:[0-9a-f]{{2}}\b)""",
-    re.VERBOSE,
-)
-
-_COUNTER = re.compile(
-    r"""\b(?:(?:on|at|after)[ ](?:the[ ])?)? (?:
-        \d{1,6}(?:st|nd|rd|th)[ ](?:attempt|retry)\b
-      | (?P<word> (?:retry[ ])?attempt[:=]? | retry ) [ ]?(?:\#[ ]?|no\.?[ ]?|number[ ])?
-        (?P<count>\d{1,6}+) (?>(?P<total>(?:[ ]?/[ ]?|[ ](?:out[ ])?of[ ])\d{1,6}+)?)
-        (?![\w%]|[-.,:/]\d|-[a-z])
-    )""",
-    re.VERBOSE,
-)
-# "Attempt" and "retry" are verbs too, and then the number is what the question is about.
-_SURELY_A_VERB = re.compile(r"\b(?:to|i|we|you|please|should|must|can|may|not|don't) $")
-_STARTS_A_CLAUSE = re.compile(r"(?:^|[.:;,!?] |\b(?:and|or|then|\w+ly) )$")
-_FOLLOWS_A_COUNTER = re.compile(
-    rf"""(?:[ ](?:also|still|just))? (?:[ ](?:failed|timed[ ]out))?
-    (?: $ | [ ]?[,.:;!()\[\]|{_GAP}\u2013\u2014] | [ ]-[ ]
-      | [ ](?:at|on|in|to|for|with|after|and|but|because|again|is|was|has|got|gave|hit|fails|cannot|can't
-             |could|did|please|while|since|returned[ ]\d{{3}})\b )""",
-    re.VERBOSE,
-)
-_THINGS_COUNTED = re.compile(
-    r" ?[$€£¥]|(?: [\w-]{1,30}){0,2} "
-    r"(?:\w{1,30}[^\Wsui]s|people|children|more|[kmgt]b|usd|eur|gbp|chf|jpy|inr)\b"
-)
-
-_SEPARATOR = r"[ ,;:|\u2013\u2014]|-(?= )"
-_GAPS = rf"{_GAP}(?>(?:(?:{_SEPARATOR}){{0,3}}{_GAP})*)"
-_GAP_IN_BRACKETS = re.compile(rf"[(\[] ?{_GAPS} ?[)\]]")
-_GAP_OPENING = re.compile(rf"(?:^|(?<=[(\[])|(?<=[.!?] )){_GAPS}(?:{_SEPARATOR}|\.(?= |$))*")
-_GAP_ELSEWHERE = re.compile(rf"(?:{_SEPARATOR}){{0,3}}{_GAPS}")
-_FULL_STOP = re.compile(r"(?<=[\w)])\.$")
+from inbox.rules.fingerprint import same_words
+from inbox.rules.inputs import label
+from inbox.rules.question import PARTS, SUBJECT, Question, plain
+from inbox.rules.redaction import mask
 
 
-def fingerprint(
-    *, kind: str, item: str, action: str, options: Sequence[tuple[str, str]], is_decision: bool
-) -> str:
-    """A digest that the repeats of one question share. Pass the text as it came, before masking.
+class Match(StrEnum):
+    """How a row's question stands to a filing's. The closest comes first."""
 
-    Rows store it, so a change to what is ignored makes each affected open row appear once more.
+    SAME = "same"
+    LOOSE = "loose"  # the same task in other words
+    PARTIAL = "partial"  # the row states more than the filing did
+    OTHER = "other"
+
+
+# With these, the row's answer is an answer to the filing.
+ANSWERS_IT = (Match.SAME, Match.LOOSE)
+
+
+def match(stored: Question, sent: Question, *, keyed: bool) -> Match:
+    if _is_the_same(stored, sent, keyed=keyed):
+        return Match.SAME
+    if not _agrees(stored, sent, keyed=keyed):
+        return Match.OTHER
+    adds_nothing = _filled_in(stored, sent).digest == stored.digest
+    if stored.is_task and (adds_nothing or not keyed):
+        return Match.LOOSE
+    return Match.PARTIAL if adds_nothing else Match.OTHER
+
+
+def after_landing(stored: Question, sent: Question, *, keyed: bool) -> Question | None:
+    """What an open row asks once this filing has landed on it. None if the filing needs a row of its own."""
+    if sent.exact and _is_the_same(stored, sent, keyed=keyed):
+        return replace(stored, exact=True)
+    if _agrees(stored, sent, keyed=keyed):
+        filled = _filled_in(stored, sent)
+        if not stored.exact or filled.digest == stored.digest:
+            return filled
+    if not keyed:
+        return None
+    # A row stays exact, since an act is waiting on its answer.
+    revised = replace(sent, exact=sent.exact or stored.exact)
+    keeps_its_log = stored.is_task and revised.is_task and not sent.missing
+    return revised.taking(["missing"], of=stored) if keeps_its_log else revised
+
+
+def says_nothing_new(stored: Question, sent: Question, *, keyed: bool) -> bool:
+    """Whether a "no" to the stored question covers this filing too."""
+    if not _agrees(stored, sent, keyed=keyed):
+        return _is_the_same(stored, sent, keyed=keyed)
+    return not sent.missing or same_words(sent.missing, stored.missing)
+
+
+def completed(stored: Question, sent: Question) -> Question:
+    """A row from before digests, with what only its repeat can tell: its secrets, and that it is exact.
+
+    The caller has matched its old fingerprint. Such a row was masked as broadly as a log is.
     """
-    question = [
-        kind,
-        _essence(item, keep_times=is_decision),
-        _essence(action, keep_times=is_decision),
-        sorted((_fold(word), _essence(meaning, keep_times=is_decision)) for word, meaning in options),
+    equal = [
+        part
+        for part in PARTS
+        if plain(getattr(stored, part)) in (plain(getattr(sent, part)), plain(_broadly_masked(sent, part)))
     ]
-    return hashlib.sha256(json.dumps(question).encode()).hexdigest()
+    if not set(SUBJECT) <= set(equal):
+        return stored
+    return replace(stored.taking(equal, of=sent), exact=sent.exact and len(equal) == len(PARTS))
 
 
-def same_words(a: str, b: str) -> bool:
-    """Whether two texts differ only in case, spacing, attempt counters and timestamps."""
-    return a == b or _essence(a, keep_times=False) == _essence(b, keep_times=False)
+def _is_the_same(stored: Question, sent: Question, *, keyed: bool) -> bool:
+    if stored.is_task and sent.is_task:
+        return stored.digest == sent.digest
+    if sent.is_task:
+        return keyed and not stored.differences(sent)
+    # A task's digest leaves out `missing`, but the person reads it.
+    return stored.digest == sent.digest and not (stored.is_task and stored.missing)
 
 
-def _fold(text: str) -> str:
-    text = one_line(visible(text)).casefold()
-    # Sorting combining marks takes quadratic time, so a long text is normalised piece by piece.
-    return "".join(unicodedata.normalize("NFC", text[at : at + 1000]) for at in range(0, len(text), 1000))
-
-
-def _essence(text: str, *, keep_times: bool) -> str:
-    text = _fold(text)
-    if not keep_times and _HAS_SECONDS.search(text):
-        text = _TIMESTAMP.sub(_GAP, text)
-    if "attempt" in text or "retry" in text:
-        text = _COUNTER.sub(lambda found: _GAP if _counts_tries(found) else found[0], text)
-    if _GAP in text:
-        text = _GAP_OPENING.sub("", _GAP_IN_BRACKETS.sub(_GAP, text))
-        text = one_line(_GAP_ELSEWHERE.sub("", text))
-    return text[:-1] if _FULL_STOP.match(text, len(text) - 1) else text
-
-
-def _counts_tries(found: re.Match[str]) -> bool:
-    """Tell "deploy failed, retry 3" from "retry 3 failed payments"."""
-    if not found["count"]:
-        return True
-    text, start, end = found.string, found.start("word"), found.end()
-    before = text[max(start - 20, 0) : start]
-    if _SURELY_A_VERB.search(before):
+def _agrees(stored: Question, sent: Question, *, keyed: bool) -> bool:
+    """Whether a filing that is not exact states nothing different, apart from its pick."""
+    if sent.exact:
         return False
-    may_be_verb = _STARTS_A_CLAUSE.search(before) is not None
-    stands_alone = _FOLLOWS_A_COUNTER.match(text, end) is not None
-    if found["word"] != "retry":
-        return stands_alone or not (may_be_verb and _THINGS_COUNTED.match(text, end))
-    if start > found.start():  # After "on", "at" or "after" it is a noun.
-        return True
-    is_all_of_it = start == 0 and len(text) - end <= 1
-    may_be_id = len(found["count"]) > 3 and not found["total"] and not before.endswith(("(", "["))
-    if is_all_of_it or may_be_id:
-        return False
-    return stands_alone or not (may_be_verb or _THINGS_COUNTED.match(text, end))
+    if sent.is_task and not keyed:
+        return stored.is_task and (stored.digest == sent.digest or stored.fingerprint == sent.fingerprint)
+    both_state_missing = stored.missing and sent.missing and not stored.is_task
+    return not stored.differences(sent, (*SUBJECT, "missing") if both_state_missing else SUBJECT)
+
+
+def _filled_in(stored: Question, sent: Question) -> Question:
+    stated = [part for part in ("missing", "recommended") if getattr(sent, part)]
+    new = stored.differences(sent, stated)
+    return stored.taking(new, of=sent) if new else stored
+
+
+def _broadly_masked(question: Question, part: str) -> Any:
+    if part == "options":
+        return [{**option, "meaning": mask(option["meaning"])} for option in question.options]
+    return (label if part == "item" else mask)(getattr(question, part) or "")

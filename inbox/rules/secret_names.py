@@ -102,6 +102,10 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
 _IS_SOMETHING = re.compile(r"""(?:is|was):? ["'`]?([^\s"'`]{5,}[^\s"'`.,;)])""")
 _MEASURE = re.compile(r"[A-Za-z0-9]{1,7}(?:-[a-z]+)+")  # "base64-encoded", "32-character"
 _UUID_OR_ID = re.compile(r"[0-9a-fA-F-]+|[a-z]{2,8}_\w+")
+_HOLDS_ITS_VALUE = re.compile(r"(?i)pass|pwd|auth|cookie|session|sig")
+_NAME_WORD = r"(?:[a-z]{1,16}|[A-Z]{1,12}|[a-z]{0,16}(?:[A-Z][a-z]{2,15}){1,4})"
+_NAME_PIECE = rf"(?:{_NAME_WORD}\d{{0,2}}|\d{{1,8}}|k8s|q[1-4]|\d{{4}}[qQ][1-4])"
+_NAME_OF_A_THING = re.compile(rf"/?{_NAME_WORD}(?:\d{{0,2}}(?:[-_./: ]{_NAME_PIECE}){{1,12}})?[?!]?")
 
 
 def is_placeholder(value: str) -> bool:
@@ -114,8 +118,11 @@ def is_prose(value: str) -> bool:
     return len(value) <= 200 and bool(_PROSE.fullmatch(value) or _CITATION.fullmatch(value))
 
 
-def named_secrets(text: str, lowered: str) -> Iterator[Span]:
-    """Where the values are. `lowered` is the text in lower case, at the same positions."""
+def named_secrets(text: str, lowered: str, *, keep_names: bool) -> Iterator[Span]:
+    """Where the values are. `lowered` is the text in lower case, at the same positions.
+
+    With `keep_names`, a value that reads as the name of a secret is not one.
+    """
     ends = {found.end() for hint in _HINTS if hint in lowered for found in _NAME_ENDS[hint].finditer(lowered)}
     done = 0
     for end in sorted(ends):
@@ -127,8 +134,18 @@ def named_secrets(text: str, lowered: str) -> Iterator[Span]:
         backwards = _NAME_BACKWARDS.match(text[max(end - 80, 0) : end][::-1])
         name = backwards[0][::-1] if backwards else ""
         if (says := _what_it_says(name)) is not _Says.NOTHING and (span := _value(name, says, separator)):
+            if keep_names and _only_names_it(name, separator, text[span[0] : span[1]]):
+                continue
             done = span[1]
             yield span
+
+
+def _only_names_it(name: str, separator: re.Match[str], value: str) -> bool:
+    """Tell "secret: billing-db-2024" from a password or a setting, either of which may be made of words."""
+    is_setting = name.isupper() or (separator["sign"] == "=" and len(_WORD.findall(name)) > 1)
+    if _HOLDS_ITS_VALUE.search(name) or (is_setting and not name.startswith("--")):
+        return False
+    return len(value) <= 120 and _NAME_OF_A_THING.fullmatch(value) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -26,6 +26,7 @@ class Question:
     options: Sequence[Option]
     pick: str
     link: str
+    needs_evidence: bool = False  # without it, this question would pass for another
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def page(questions: Sequence[Question], *, table_link: str) -> Wording:
     [question] = questions
     lines = [_heading(question)]
     lines += [plain(f"{one['word']} = {one['meaning']}") for one in question.options if one["meaning"]]
-    if not any(map(_forgeries, lines)):
+    if not question.needs_evidence and not any(map(_forgeries, lines)):
         choices = replies(question.number, question.options, pick=question.pick)
         body = "\n".join([f"URGENT #{question.number} {lines[0]}", *lines[1:]])
         body = "\n".join([_unquoted(body), f"Reply {choices}", question.link])

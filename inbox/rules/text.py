@@ -93,6 +93,13 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def without_blank_ends(text: str) -> str:
+    """Drop blank lines at the start and white space at the end. The first line keeps its indentation."""
+    text = text.rstrip()
+    first_letter = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, first_letter) + 1 :]
+
+
 def cut(text: str, limit_bytes: int) -> str:
     """Fit the text in so many bytes of UTF-8, keeping its head and tail and saying how much is gone.
 

@@ -23,7 +23,7 @@ FULL = {
 def test_a_full_filing_comes_back_as_a_row(agent):
     reply = agent.post("/blockers", {"action": "Decide whether to refund order 5512", **FULL})
     row = reply.json()
-    assert reply.status_code == 201
+    assert (reply.status_code, row.pop("asked_digest")) == (201, row["digest"])
     assert row == row | FULL | {
         "url": f"http://inbox.test/b/{row['id']}",
         "agent": "atlas",

@@ -34,7 +34,7 @@ def test_the_next_beat_closes_the_row_at_once(crew, outage, person):
     assert crew.beat("gamma", "beta") == {"mode": "normal", "upstream": [], "unknown": [], "advice": []}
 
 
-def test_the_row_follows_who_is_held_up_without_spoiling_an_answer_on_its_way(crew, person):
+def test_the_row_is_revised_as_more_agents_are_held_up(crew, person):
     crew.beat("alpha")
     crew.work(3)
     (row,) = person.lists()
@@ -43,7 +43,8 @@ def test_the_row_follows_who_is_held_up_without_spoiling_an_answer_on_its_way(cr
     (now,) = person.lists()
     assert (now.id, now.impact, now.repeats) == (row.id, "HIGH", 0)
     assert now.action.endswith("It holds up beta.")
-    assert person.answers(row, "done").status == "answered"
+    assert (now.revision, now.digest != row.digest) == (2, True)
+    assert person.answers(now, "done").status == "answered"
 
 
 @pytest.mark.parametrize("settle", ["done", "decline", "send back", "withdraw"])

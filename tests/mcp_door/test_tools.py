@@ -53,7 +53,7 @@ async def test_it_offers_the_current_rules_and_seven_tools_that_any_client_can_r
 async def test_a_blocker_from_its_report_to_its_close(inbox, bot, ana, mode):
     async with connected(inbox.url, bot, mode) as session:
         row = await session.uses("report_blocker", **REFUND)
-        assert row == bot.reads(row)
+        assert row == bot.reads(row) | {"asked_digest": row.digest}
         assert row.url == f"https://{PUBLIC_HOST}/b/{row.id}"
         assert (await session.uses("report_blocker", **REFUND, key=None)).repeats == 1
         assert (await session.uses("check_blocker", id=row.id)).status == "open"

@@ -91,9 +91,9 @@ def test_a_marker_from_an_inbox_that_was_reset_is_not_believed(file, blockers, l
     assert standing(blockers) == [("Pay", "open", 0), BOTH_OPEN[0]]
 
 
-def test_a_rewording_that_the_inbox_takes_for_the_same_question_keeps_its_row(file, bot, blockers):
+def test_a_rewording_by_another_route_keeps_its_row(file, bot, blockers):
     file.write(f"{HEADING}- Sign the lease\n").sync()
-    assert bot.edits(blockers()[0], action="Sign the lease (attempt 2)").revision == 1
+    assert bot.edits(blockers()[0], action="Sign the lease (attempt 2)").revision == 2
     file.sync_twice()
     assert standing(blockers) == [("Sign the lease (attempt 2)", "open", 0)]
     assert file.line("lease").startswith("- Sign the lease (attempt 2) [inbox:")

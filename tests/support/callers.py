@@ -57,7 +57,10 @@ class Caller:
         return self.request("PATCH", path, json=json)
 
     def files(self, action, **fields):
-        return _row(self.post("/blockers", {"action": action, **fields}))
+        """The row, which compares equal to a later reading of it. `asked_digest` is an attribute only."""
+        row = _row(self.post("/blockers", {"action": action, **fields}))
+        row.asked_digest = row.pop("asked_digest", None)
+        return row
 
     def reads(self, row, **params):
         return _row(self.get(f"/blockers/{_id(row)}", **params))

@@ -11,6 +11,7 @@ from inbox.engine.couriers.protocol import Send
 from inbox.models import Blocker, Message
 from inbox.models.oncall import Chain, Fate, Page, Text
 from inbox.queries import links, oncall
+from inbox.queries.blockers import is_told_apart_by_evidence
 from inbox.queries.pages import throttled_until
 from inbox.rules import sms
 
@@ -74,9 +75,8 @@ def _word_page(text: Text, now: datetime) -> str | None:
         return None
     if not text.copies:
         text.pages.exclude(pk__in=[page.pk for page in pages]).delete()
-    wording = sms.page(
-        [_question(page.chain.blocker) for page in pages], table_link=f"{links.base_url()}/?urgent=1"
-    )
+    questions = [_question(page.chain.blocker, alone=len(pages) == 1) for page in pages]
+    wording = sms.page(questions, table_link=f"{links.base_url()}/?urgent=1")
     for page in pages:
         page.revision, page.whole = page.chain.blocker.revision, wording.whole
     Page.objects.bulk_update(pages, ["revision", "whole"], batch_size=200)
@@ -91,7 +91,7 @@ def _word_other(text: Text) -> str | None:
     return sms.code_text(phones.code_of(phone)) if is_wanted else None
 
 
-def _question(blocker: Blocker) -> sms.Question:
+def _question(blocker: Blocker, *, alone: bool) -> sms.Question:
     return sms.Question(
         number=blocker.pk,
         agent=blocker.filer.name,
@@ -99,4 +99,5 @@ def _question(blocker: Blocker) -> sms.Question:
         options=blocker.options,
         pick=blocker.recommended,
         link=links.blocker_url(blocker.pk),
+        needs_evidence=alone and is_told_apart_by_evidence(blocker),
     )

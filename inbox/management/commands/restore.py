@@ -6,7 +6,9 @@ from django.core.management.base import CommandParser
 from inbox.management.base import InboxCommand
 from inbox.models import Blocker
 from inbox.operations.backups import RESTORED_ENV_FILE, restore
+from inbox.rules import ids
 from inbox.rules.durations import counted
+from inbox.rules.vocabulary import Status
 
 
 class Command(InboxCommand):
@@ -20,6 +22,12 @@ class Command(InboxCommand):
         self.use_database()
         written = restore(Path(file).expanduser(), overwrite=overwrite)
         self.say(f"Restored {counted(Blocker.objects.count(), 'blocker')} and all else. Restart the inbox.")
+        answered = Blocker.objects.filter(status=Status.ANSWERED).order_by("pk").values_list("pk", flat=True)
+        if answered:
+            self.say(
+                f"Agents are offered the answers to {ids.listed(list(answered), at_most=50)} again. "
+                "Check that none was acted on after the backup."
+            )
         for path in written:
             if path.name == RESTORED_ENV_FILE:
                 self.say(f"The old settings are in {path}. Move those that still hold into .env.")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inbox.rules.repeats import fingerprint, same_words
+from inbox.rules.fingerprint import fingerprint, same_words
 
 OPTIONS = [("approve", "Refund it"), ("decline", "Keep the money")]
 TIME_FORMATS = [
@@ -32,9 +32,9 @@ TIME_FORMATS = [
 moments = st.integers(10**9, 4 * 10**9).map(lambda seconds: datetime.fromtimestamp(seconds, UTC))
 
 
-def question(action="Refund order 1234", **changes):
-    fields = {"kind": "infra", "item": "SHOP-88", "options": OPTIONS, "is_decision": False}
-    return fingerprint(action=action, **fields | changes)
+def question(action="Refund order 1234", *, options=OPTIONS, is_decision=False, **changes):
+    fields = {"kind": "policy" if is_decision else "infra", "item": "SHOP-88"} | changes
+    return fingerprint(action=action, options=[{"word": w, "meaning": m} for w, m in options], **fields)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def question(action="Refund order 1234", **changes):
         "Deploy failed - retry 12",
         "Deploy failed retry 2",
         "Deploy failed. Attempt 4.",
-        "Deploy failed on attempt 1047",
+        "Deploy failed on attempt 104",
         "Deploy failed on the 3rd attempt",
         "Deploy failed (retry attempt 2)",
         "Deploy failed attempt=7",
@@ -89,6 +89,8 @@ def test_a_counter_within_a_sentence_is_ignored_in_decisions_too(wording):
     "wording",
     [
         "Refund order 123{}",
+        "Refund payment attempt 8841{}",
+        "Deploy failed (attempt 100{})",
         "Retry 123{} failed payments",
         "Retry {} failed payments",
         "Retry {} of 9 payments",
