@@ -89,7 +89,7 @@ class CheckStore:
         state.remove(self._path(blocker_id, "claim"))
 
     def claim(self, blocker_id: int, *, revision: int, claim: str) -> bool:
-        """Give a fixed row's verdict to one caller. The row stays unclosed, so the inbox cannot choose."""
+        """Give a fixed row's verdict to one caller. For an inbox that has no route to claim it."""
         path = self._path(blocker_id, "claim")
         with state.locked(os.path.join(self._folder, "lock")):
             held = state.read_json(path)

@@ -11,6 +11,7 @@ from datetime import timedelta
 from typing import Any, Unpack
 
 from blocker_client import filing, settings
+from blocker_client.asked import AskedStore
 from blocker_client.checks import TIME_LIMIT, Check, CheckStore
 from blocker_client.errors import BlockerError, Unreachable
 from blocker_client.filing import Fields, Question, Ticket
@@ -48,6 +49,9 @@ class Client:
         self._transport = Transport(self.settings, timeout=timeout, retries=retries)
         self._spool = Spool(self._transport)
         self._checks = CheckStore(self.settings)
+        self._asked = AskedStore(self.settings)
+        # Other processes may share the state folder, so what this client sent comes first.
+        self._own_digests: dict[int, str] = {}
 
     def file(
         self,
@@ -74,6 +78,8 @@ class Client:
             if not spool:
                 raise
             row = self._spool.keep(prepared, because=error)
+        if not row.spooled:
+            self._own_digests[row.id] = row.expected_digest
         if kept_check and row.status in ("open", "spooled"):
             _warn_if_passing(kept_check)
         return row
@@ -108,17 +114,20 @@ class Client:
                 break
         return [*rows.values()]
 
-    def wait(self, blocker_id: int, timeout: float | None = None) -> Row:
+    def wait(self, blocker_id: int, timeout: float | None = None, *, digest: str | None = None) -> Row:
         """The row once it is not open, or as it is after `timeout` seconds. This reads, and closes nothing.
 
-        It rides out outages, and raises `Unreachable` only if the time ran out with the row never seen.
+        It rides out outages, and raises `Unreachable` only if the time ran out with the row never seen. The
+        verdict is withheld unless it answers `digest`, which is by default that of what was filed from here.
         """
-        return Wait(self._transport, timeout=timeout).until_answered(_checked(blocker_id))
+        return self._waited(Wait(self._transport, timeout=timeout), blocker_id, digest)
 
-    async def wait_async(self, blocker_id: int, timeout: float | None = None) -> Row:
+    async def wait_async(
+        self, blocker_id: int, timeout: float | None = None, *, digest: str | None = None
+    ) -> Row:
         """`wait` for asyncio."""
         wait = Wait(self._transport, timeout=timeout)
-        return await in_background(wait, lambda: wait.until_answered(_checked(blocker_id)))
+        return await in_background(wait, lambda: self._waited(wait, blocker_id, digest))
 
     def ask(
         self,
@@ -130,7 +139,7 @@ class Client:
         **fields: Unpack[Fields],
     ) -> Row:
         """File, wait, and close the row. Of several callers on one row, only one sees its `verdict`."""
-        wait = Wait(self._transport, timeout=timeout)
+        wait, fields["exact"] = Wait(self._transport, timeout=timeout), True
         row = self.file(action, check=check, idempotency_key=idempotency_key, **fields)
         return wait.until_taken(row, claim=uuid.uuid4().hex)
 
@@ -144,7 +153,7 @@ class Client:
         **fields: Unpack[Fields],
     ) -> Row:
         """`ask` for asyncio. Cancelling it leaves the row open."""
-        wait = Wait(self._transport, timeout=timeout)
+        wait, fields["exact"] = Wait(self._transport, timeout=timeout), True
 
         def work() -> Row:
             row = self.file(action, check=check, idempotency_key=idempotency_key, **fields)
@@ -157,12 +166,18 @@ class Client:
 
         A row that this very `claim` has closed gives its verdict again; by default each call has a new one.
         """
-        return Wait(self._transport, timeout=timeout).until_taken(row, claim=claim or uuid.uuid4().hex)
+        wait, expected = Wait(self._transport, timeout=timeout), row.expected_digest or self._expected(row.id)
+        return wait.until_taken(row, claim=claim or uuid.uuid4().hex, expected=expected)
 
     def revise(self, blocker_id: int, *, action: str | None = None, **changes: Unpack[Question]) -> Row:
         """Edit an open row. Only the fields that are given change."""
         body = filing.as_json(changes if action is None else {"action": action, **changes})
-        return Row.from_json(self._call("PATCH", self._route(blocker_id), body))
+        row = Row.from_json(self._call("PATCH", self._route(blocker_id), body))
+        # An edit of one part does not make another filer's revision of the rest this caller's own.
+        if not row.digest or row.raw.get("previous_digest") == self._expected(row.id):
+            self._own_digests[row.id] = row.identity
+            self._asked.remember(row.id, row.identity)
+        return row
 
     def close(self, blocker_id: int, note: str = "") -> Row:
         """Say that the answer was acted on, or withdraw an open row. Harmless to repeat."""
@@ -258,6 +273,13 @@ class Client:
     def flush(self) -> Flushed:
         """Send what the spool has kept. It raises nothing: the result says what is left, and why."""
         return self._spool.flush(patience=None)
+
+    def _waited(self, wait: Wait, blocker_id: int, digest: str | None) -> Row:
+        number = _checked(blocker_id)
+        return wait.until_answered(number, expected=digest or self._expected(number))
+
+    def _expected(self, blocker_id: int) -> str:
+        return self._own_digests.get(blocker_id) or self._asked.digest_for(blocker_id)
 
     def _call(self, method: str, route: str, body: Mapping[str, Any] | None = None, **options: Any) -> Any:
         self._send_kept()

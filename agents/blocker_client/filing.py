@@ -37,6 +37,7 @@ class Fields(Question, total=False):
     key: str | None
     depends_on: Sequence[int] | None
     filed_at: date | str | None
+    exact: bool | None
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,12 @@ class Filing:
     idempotency_key: str
     check: Check | None = None
     made_at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="microseconds"))
+    #: The idempotency keys of spooled filings that it depends on. Their numbers join `depends_on` when known.
+    after: tuple[str, ...] = ()
 
     def spooled_row(self) -> Row:
         reply = {**self.body, "id": None, "status": "spooled", "verdict": None, "note": None}
-        simple = ("action", "impact", "urgent", "kind", "item", "key", "missing", "recommended")
+        simple = ("action", "impact", "urgent", "kind", "item", "key", "missing", "recommended", "exact")
         shown = {name: self.body[name] for name in simple if name in self.body}
         return Row(id=Ticket(self), status="spooled", raw=reply, **shown)
 
@@ -76,7 +79,11 @@ def prepare(
     key = idempotency_key or uuid.uuid4().hex
     if len(header_value(key)) > 255:
         key = digest(key)
-    return Filing(tidy({"action": action, **fields}), instance, key, check)
+    body = tidy({"action": action, **fields})
+    spooled = [each for each in body.get("depends_on", ()) if isinstance(each, Ticket)]
+    if spooled:
+        body["depends_on"] = [each for each in body["depends_on"] if not isinstance(each, Ticket)]
+    return Filing(body, instance, key, check, after=tuple(each.filing.idempotency_key for each in spooled))
 
 
 def tidy(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -115,8 +122,8 @@ def _with_evidence_cut(body: dict[str, Any]) -> dict[str, Any]:
             return {name: shorten(text) for name, text in value.items()}
         return cut(value, limit) if isinstance(value, str) else value
 
-    return {
-        **body,
-        "attempted": [shorten(each) for each in attempts],
-        "missing": shorten(body.get("missing")),
-    }
+    missing = shorten(body.get("missing"))
+    if isinstance(missing, str) and missing != body["missing"]:
+        # It can be part of the question, and two that differ only in what was cut must stay two.
+        missing += f"\n[whole text: {digest(' '.join(body['missing'].split()))}]"
+    return {**body, "attempted": [shorten(each) for each in attempts], "missing": missing}

@@ -29,14 +29,17 @@ def refuse_if_plainly_wrong(body: Mapping[str, Any]) -> None:
     _require_texts(body, _TEXTS)
     if not body.get("action", "").strip():
         raise Refused("The action is empty. Say what a person should do.", field="action")
-    if not isinstance(body.get("urgent", False), bool):
-        raise Refused("`urgent` must be true or false.", field="urgent")
+    for name in ("urgent", "exact"):
+        if not isinstance(body.get(name, False), bool):
+            raise Refused(f"`{name}` must be true or false.", field=name)
     for name, allowed in (("impact", IMPACTS), ("kind", KINDS)):
         value = body.get(name, "").strip()
         if value and value.casefold() not in map(str.casefold, allowed):
             raise Refused(f"The {name} {value!r} is not one of {', '.join(allowed)}.", field=name)
-    if any(type(number) is not int for number in body.get("depends_on", ())):
-        raise Refused("`depends_on` must hold whole numbers.", field="depends_on")
+    if any(type(number) is not int or number < 1 for number in body.get("depends_on", ())):
+        raise Refused(
+            "`depends_on` must hold rows' numbers, or a spooled row's own `id`.", field="depends_on"
+        )
     _entries(body, "attempted", ("command", "output"))
     options = _entries(body, "options", ("word", "meaning"))
     _check_words([(option.get("word") or "").strip() for option in options], body.get("recommended", ""))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any, Self
 
 from blocker_client.errors import Unreachable
+from blocker_client.state import digest as short_digest
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,19 @@ class Row:
     last_check: Mapping[str, Any] | None = None
     guidance: str = "wait"
     advice: tuple[str, ...] = ()
-    #: Set by `ask` in place of `verdict` when the answer is not this caller's to act on.
+    created_at: datetime | None = None
+    #: The last answer to the same question: `id`, `verdict`, `note`, `answered_by` and `answered_at`.
+    earlier: Mapping[str, Any] | None = None
+    exact: bool = False
+    masked: tuple[str, ...] = ()
+    other_wordings: tuple[str, ...] = ()
+    #: Of the question as it stands. Empty from an inbox that is older than digests.
+    digest: str = ""
+    #: Of the question that was sent, in the reply to a filing.
+    asked_digest: str = field(default="", compare=False)
+    #: The question to which this caller awaits an answer. `file`, `wait` and `take` set it.
+    expected_digest: str = field(default="", compare=False)
+    #: Set in place of `verdict` when the answer is not this caller's to act on.
     spent_verdict: str | None = None
     raw: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
@@ -82,6 +95,31 @@ class Row:
     @property
     def spooled(self) -> bool:
         return self.status == "spooled"
+
+    @property
+    def identity(self) -> str:
+        """The digest, or what stands in for it with an older inbox."""
+        return self.digest or self._text_digest
+
+    @property
+    def other_question(self) -> bool:
+        """Whether the row asks something else than this caller did. Its verdict is then withheld."""
+        return self.expected_digest not in ("", self.digest, self._text_digest)
+
+    def held_to(self, expected_digest: str) -> Self:
+        row = replace(self, expected_digest=expected_digest)
+        return row.without_verdict() if row.other_question else row
+
+    def without_verdict(self) -> Self:
+        if self.verdict is None:
+            return self
+        raw = {**self.raw, "verdict": None, "spent_verdict": self.verdict}
+        return replace(self, verdict=None, spent_verdict=self.verdict, raw=raw)
+
+    @property
+    def _text_digest(self) -> str:
+        options = [(option.word, option.meaning, option.fixes) for option in self.options]
+        return short_digest(self.kind, self.item or "", self.action, repr(options))
 
     @property
     def fixed(self) -> bool:

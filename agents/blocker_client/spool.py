@@ -6,23 +6,27 @@ inbox or as another agent. It records its instance, and any copy that shares the
 
 from __future__ import annotations
 
+import glob
 import logging
 import os
 import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from blocker_client import settings as settings_module
 from blocker_client import state
+from blocker_client.asked import DAYS_KEPT, AskedStore
 from blocker_client.checks import Check, CheckStore
 from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable
 from blocker_client.filing import Filing
 from blocker_client.limits import refuse_if_plainly_wrong
 from blocker_client.row import Row
+from blocker_client.settings import Settings
 from blocker_client.transport import Transport
 
 log = logging.getLogger("blocker_client")
 NOBODY_PAGED = "URGENT BLOCKER NOT DELIVERED: NOBODY HAS BEEN PAGED. Reach a person some other way:"
+FAULTS_OF_A_FILING = (400, 413, 422)
 _LOCK_PATIENCE = 5.0
 
 
@@ -64,18 +68,21 @@ class Spool:
     def deliver(self, filing: Filing, *, late: bool) -> Row:
         """Send a filing, keep its check, and then drop its entry. Its key makes a second send harmless."""
         options = {"idempotency_key": filing.idempotency_key, "instance": filing.instance}
-        body = {"filed_at": filing.made_at, **filing.body} if late else filing.body
+        sent = self._with_prerequisites(filing)
+        body = {"filed_at": filing.made_at, **sent} if late else sent
         try:
             reply = self._transport.send("POST", "/blockers", body, **options)
         except Refused as refusal:
-            if refusal.field != "filed_at" or body == filing.body:
+            if refusal.field != "filed_at" or body == sent:
                 raise
             # This machine's clock runs ahead of the inbox's.
-            reply = self._transport.send("POST", "/blockers", filing.body, **options)
-        row = Row.from_json(reply)
-        if filing.check and row.status != "closed":
-            self._keep_check(row, filing.check, filing.instance)
+            reply = self._transport.send("POST", "/blockers", sent, **options)
+        owner = self._settings_of(filing.instance)
+        row = AskedStore(owner).remember_filing(Row.from_json(reply))
+        if filing.check and row.status != "closed" and reply.get("match") != "other":
+            _keep_check(owner, row, filing.check)
         if late:
+            self._keep_number(filing, row)
             state.remove(self._path(filing))
         return row
 
@@ -91,6 +98,7 @@ class Spool:
                     for path in state.json_files(self.folder):
                         if not self._flush_entry(path, flushed):
                             break
+                    state.forget_old(os.path.join(self.folder, "sent"), days=DAYS_KEPT)
             except (state.Busy, OSError) as error:
                 flushed.error = BlockerError(f"Cannot send what is kept in {self.folder}: {error}")
             flushed.kept = len(state.json_files(self.folder))
@@ -127,19 +135,47 @@ class Spool:
         log.warning("%s", message)
         return message
 
-    def _keep_check(self, row: Row, check: Check, instance: str) -> None:
+    def _with_prerequisites(self, filing: Filing) -> dict[str, Any]:
+        if not filing.after:
+            return filing.body
+        numbers = [number for key in filing.after if (number := self._number_of(key))]
+        if len(numbers) < len(filing.after):
+            log.warning("A filing is sent without a prerequisite that was refused: %s", filing.body["action"])
+        return {**filing.body, "depends_on": [*filing.body["depends_on"], *numbers]}
+
+    def _number_of(self, key: str) -> int | None:
+        """Of a filing that was spooled. None if the inbox refused it."""
+        # The entry is read first: its number is kept before it is dropped.
+        for path in glob.glob(os.path.join(glob.escape(self.folder), f"*-{state.digest(key)}.json")):
+            try:
+                if kept := _read(path):
+                    return self.deliver(kept, late=True).id
+            except Refused as refusal:
+                if refusal.status not in FAULTS_OF_A_FILING:
+                    raise
+        return (state.read_json(self._number_path(key)) or {}).get("id")
+
+    def _keep_number(self, filing: Filing, row: Row) -> None:
+        with suppress(OSError):
+            state.write_json(self._number_path(filing.idempotency_key), {"id": row.id})
+
+    def _number_path(self, key: str) -> str:
+        return os.path.join(self.folder, "sent", f"{state.digest(key)}.json")
+
+    def _settings_of(self, instance: str) -> Settings:
         mine = self._settings
-        owner = settings_module.Settings(
-            url=mine.url, token=mine.token, instance=instance, state_dir=mine.state_dir
-        )
-        try:
-            CheckStore(owner).save(row.id, check)
-        except OSError as error:
-            log.warning("#%d is filed, but its check could not be kept: %s", row.id, error)
+        return Settings(url=mine.url, token=mine.token, instance=instance, state_dir=mine.state_dir)
 
     def _path(self, filing: Filing) -> str:
         moment = re.sub(r"\D", "", filing.made_at)
         return os.path.join(self.folder, f"{moment}-{state.digest(filing.idempotency_key)}.json")
+
+
+def _keep_check(owner: Settings, row: Row, check: Check) -> None:
+    try:
+        CheckStore(owner).save(row.id, check)
+    except OSError as error:
+        log.warning("#%d is filed, but its check could not be kept: %s", row.id, error)
 
 
 def _read(path: str) -> Filing | None:
@@ -151,6 +187,8 @@ def _read(path: str) -> Filing | None:
         if not all(isinstance(record[name], kind) for name, kind in shape.items()):
             raise TypeError("a field has the wrong type")
         check = Check(**record["check"]) if record.get("check") else None
-        return Filing(check=check, **{name: record[name] for name in shape})
+        return Filing(
+            check=check, after=tuple(record.get("after", ())), **{name: record[name] for name in shape}
+        )
     except (KeyError, TypeError, AttributeError) as error:
         raise state.UnreadableState(f"Cannot read {path}: it is not a filing ({error}).") from error

@@ -7,14 +7,15 @@ import math
 import random
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
+from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
 from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable
 from blocker_client.filing import Ticket
 from blocker_client.row import Row
-from blocker_client.spool import Spool
+from blocker_client.spool import FAULTS_OF_A_FILING, Spool
 from blocker_client.transport import Cancellation, Transport
 
 log = logging.getLogger("blocker_client")
@@ -36,47 +37,54 @@ class Wait:
         self._transport = transport
         self._spool = Spool(transport)
         self._checks = CheckStore(transport.settings)
+        self._asked = AskedStore(transport.settings)
         self._deadline = math.inf if timeout is None else time.monotonic() + timeout
         self._met_the_inbox = False
         self._longest_poll = random.randint(*_LONG_POLLS)
 
-    def until_answered(self, blocker_id: int, *, known: Row | None = None) -> Row:
-        """The row once it is not open, or as it was last seen when the time is up."""
+    def until_answered(self, blocker_id: int, *, expected: str = "", known: Row | None = None) -> Row:
+        """The row once it is not open, or as it was last seen when the time is up.
+
+        It is held to the `expected` digest, or else to the question that it first showed.
+        """
         row = self._delivered(blocker_id.filing.spooled_row()) if isinstance(blocker_id, Ticket) else known
         if row:
+            if row.spooled:
+                return row
+            expected = expected or row.expected_digest or row.identity
+            blocker_id, self._met_the_inbox, row = row.id, True, row.held_to(expected)
             if row.status != "open":
                 return row
-            blocker_id, self._met_the_inbox = row.id, True
         while True:
             started = time.monotonic()
             try:
-                row = self._through_outages(lambda: self._poll(blocker_id))
+                # With nothing to hold it to, a long poll would show only the question that was answered.
+                row = self._through_outages(partial(self._poll if expected else self._read, blocker_id))
             except Unreachable:
                 if row is None:
                     raise
                 return row
+            was_a_poll, expected = bool(expected), expected or row.identity
+            row = row.held_to(expected)
             if row.status != "open" or not self._seconds_left():
                 return row
-            # A server that is shutting down ends its polls at once. Do not spin on it.
-            self.cancellation.sleep(min(self._seconds_left(), max(0, started + 0.5 - time.monotonic())))
+            if was_a_poll:  # A server that is shutting down ends its polls at once. Do not spin on it.
+                self.cancellation.sleep(min(self._seconds_left(), max(0, started + 0.5 - time.monotonic())))
 
-    def until_taken(self, asked: Row, *, claim: str) -> Row:
-        """Wait, then close the row under this claim. Only the caller that closes it gets the verdict."""
-        row = asked = self._delivered(asked)
-        while not row.spooled:
-            row = self.until_answered(row.id, known=row)
-            if row.status == "open":
-                break
-            if row.revision != asked.revision and _question(row) != _question(asked):
+    def until_taken(self, asked: Row, *, claim: str, expected: str = "") -> Row:
+        """Wait, then take the answer under this claim. Only the caller that takes it gets the verdict."""
+        row, refused_at = self.until_answered(asked.id, expected=expected, known=asked), 0
+        while row.status not in ("open", "spooled"):
+            if row.other_question:
                 log.warning("#%d now asks something else, so its answer is not for this caller.", row.id)
+                break
+            if row.revision == refused_at:
                 return _spent(row)
-            if row.status == "answered" and row.fixed and row.id in self._checks.ids():
-                return row if self._checks.claim(row.id, revision=row.revision, claim=claim) else _spent(row)
-            if taken := self._close(row, claim):
-                return taken
-            if row.status == "closed":
-                return _spent(row)
-            row = self._reread(row.id)
+            if taken := self._take(row, claim):
+                return taken if self._asked.is_first_to_take(taken, claim) else _spent(taken)
+            # Another caller has it, or else the row has reopened.
+            refused_at, again = row.revision, self._through_outages(partial(self._read, row.id))
+            row = self.until_answered(row.id, expected=row.expected_digest, known=again)
         return row
 
     def _delivered(self, row: Row) -> Row:
@@ -93,7 +101,7 @@ class Wait:
         except Unreachable:
             return row
         except Refused as refusal:
-            if refusal.status in (400, 413, 422):  # the caller hears of it here, so the spool need not
+            if refusal.status in FAULTS_OF_A_FILING:  # the caller hears of it here, so the spool need not
                 self._spool.discard(ticket.filing)
             raise
         log.info("The inbox is back: the filing is #%d.", row.id)
@@ -117,29 +125,39 @@ class Wait:
             return self._poll(blocker_id)
         return Row.from_json(reply)
 
-    def _reread(self, blocker_id: int) -> Row:
-        self.cancellation.sleep(0.05)
-        route = f"/blockers/{blocker_id:d}"
-        return Row.from_json(self._through_outages(lambda: self._transport.send_once("GET", route)))
+    def _read(self, blocker_id: int) -> Row:
+        self.cancellation.sleep(0)
+        self._spool.flush(patience=0)
+        timeout = min(self._transport.timeout, self._seconds_left() + 3)
+        route, how = f"/blockers/{blocker_id:d}", self.cancellation
+        return Row.from_json(self._transport.send_once("GET", route, timeout=timeout, cancellation=how))
 
-    def _close(self, row: Row, claim: str) -> Row | None:
-        """The closed row, or None if the answer went to another caller or the row has reopened."""
+    def _take(self, row: Row, claim: str) -> Row | None:
+        """None if the answer went to another caller, or the row has reopened."""
+        if not (row.status == "answered" and row.fixed and row.id in self._checks.ids()):
+            closed = self._claim(row, claim, "close")
+            if closed:
+                self._checks.forget(row.id)
+            return closed
+        # The row stays unclosed, for its check to confirm the fix. An older inbox has no route for that.
+        if row.digest:
+            return self._claim(row, claim, "claim")
+        return row if self._checks.claim(row.id, revision=row.revision, claim=claim) else None
+
+    def _claim(self, row: Row, claim: str, step: str) -> Row | None:
         self.cancellation.sleep(0)
         # A claim whose reply was lost may have spent the answer, so it is worth asking past the deadline.
         self._deadline, deadline = max(self._deadline, time.monotonic() + _CLAIM_GRACE), self._deadline
-        route, body = f"/blockers/{row.id:d}/close", {"claim": claim}
+        route, body = f"/blockers/{row.id:d}/{step}", {"claim": claim, "digest": row.digest}
         try:
-            closed = Row.from_json(
-                self._through_outages(lambda: self._transport.send_once("POST", route, body))
-            )
+            reply = self._through_outages(lambda: self._transport.send_once("POST", route, body))
         except Refused as refusal:
             if refusal.status == 409:
                 return None
             raise
         finally:
             self._deadline = deadline
-        self._checks.forget(row.id)
-        return closed
+        return Row.from_json(reply).held_to(row.expected_digest)
 
     def _through_outages(self, request: Callable[[], T], *, told: bool = False) -> T:
         pause = _FIRST_PAUSE
@@ -186,13 +204,6 @@ async def in_background(wait: Wait, work: Callable[[], Row]) -> Row:
         executor.shutdown(wait=False)
 
 
-def _question(row: Row) -> object:
-    return row.kind, row.item, row.action, row.options
-
-
 def _spent(row: Row) -> Row:
     """The row without its verdict. A `decline` permits nothing, so any number of callers may have it."""
-    if row.verdict is None or row.verdict.casefold() == "decline":
-        return row
-    raw = {**row.raw, "verdict": None, "spent_verdict": row.verdict}
-    return replace(row, verdict=None, spent_verdict=row.verdict, raw=raw)
+    return row if (row.verdict or "").casefold() == "decline" else row.without_verdict()

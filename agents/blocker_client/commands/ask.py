@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     started, fields = time.monotonic(), questions.filing_fields(args)
+    fields["exact"] = True
     # An inbox that hangs must not hold a short wait for long past its end.
     client = (
         Client() if args.timeout is None else Client(timeout=min(REQUEST_TIMEOUT, max(3.0, args.timeout)))

@@ -11,17 +11,19 @@ from blocker_client.commands.common import add_json_flag, print_json, say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     questions.add_filing_arguments(parser)
+    parser.add_argument("--exact", action="store_true", help="only the very same question is a repeat")
     add_json_flag(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     fields = questions.filing_fields(args)
+    fields["exact"] = args.exact or None
     row = Client().file(args.action, check=args.check, idempotency_key=args.idempotency_key, **fields)
     if args.json:
         print_json(row.raw)
     elif not row.spooled:
         print(row.id)
     questions.tell_of_filing(row)
-    if row.status not in ("open", "spooled"):
+    if row.status not in ("open", "spooled") and not row.other_question:
         say(f"#{row.id} is already {questions.standing(row)}")
     return 0

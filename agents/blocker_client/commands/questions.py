@@ -55,7 +55,9 @@ def filing_fields(args: argparse.Namespace) -> Fields:
 
 
 def tell_of_filing(row: Row) -> None:
-    if row.status == "open" and row.repeats:
+    if row.other_question:
+        say(f"#{row.id} asks something else than this filing does, so its answer will not count for it.")
+    elif row.status == "open" and row.repeats:
         say(f"#{row.id} was already open, so this counts as a repeat.")
     for sentence in row.advice:
         say(f"advice: {sentence}")
@@ -82,7 +84,7 @@ def report_verdict(row: Row, args: argparse.Namespace, *, mine: bool) -> int:
     approves = word is not None and word.casefold() in approving_words(args)
     if row.status in ("open", "spooled"):
         status = STILL_OPEN
-    elif word is None or (approves and not mine):
+    elif word is None or row.other_question or (approves and not mine):
         status = NO_VERDICT
     else:
         status = APPROVED if approves else OTHER_VERDICT
@@ -93,7 +95,7 @@ def report_verdict(row: Row, args: argparse.Namespace, *, mine: bool) -> int:
         print(word)
     if status in (STILL_OPEN, NO_VERDICT):
         say(_why_no_verdict(row, word))
-    if row.note and status != STILL_OPEN:
+    if row.note and status != STILL_OPEN and not row.other_question:
         say(f"note: {row.note}")
     return status
 
@@ -103,6 +105,8 @@ def _why_no_verdict(row: Row, word: str | None) -> str:
         return "No verdict: the filing has not reached the inbox yet."
     if row.status == "open":
         return f"#{row.id} is still open."
+    if row.other_question:
+        return f"#{row.id} was settled as another question than this caller's: {one_line(row.action)}"
     if word:
         return f"#{row.id} was answered {word}, but that answer is used up or was not given to this caller."
     if row.status == "returned" or row.answered_by:

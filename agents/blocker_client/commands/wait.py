@@ -14,12 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_row_number(parser)
     questions.add_waiting_arguments(parser)
     parser.add_argument("--close", action="store_true", help="take the answer and close the row, as ask does")
+    parser.add_argument("--digest", help="take only an answer to this question: a filing's asked_digest")
 
 
 def run(args: argparse.Namespace) -> int:
     client = Client()
     try:
-        row = client.wait(args.id, args.timeout)
+        row = client.wait(args.id, args.timeout, digest=args.digest)
         if args.close and row.status != "open":
             row = client.take(row, 0)
     except Unreachable as error:

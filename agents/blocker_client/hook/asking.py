@@ -83,4 +83,6 @@ def _line(row: Row, *, has_check: bool) -> str:
     answer = f"was answered `{row.verdict}`" if row.verdict else "was sent back with no verdict"
     note = f" Note: {json.dumps(cut(row.note, 2000), ensure_ascii=False)}" if row.note else ""
     verify = " Do not close it: run `blocker verify`." if has_check and row.fixed else ""
-    return f"- #{row.id} {action} {answer} by {row.answered_by}.{verify}{note}"[:5000]
+    # Several rows may differ only in this.
+    missing = f" (missing: {json.dumps(cut(row.missing, 300), ensure_ascii=False)})" if row.missing else ""
+    return f"- #{row.id} {action}{missing} {answer} by {row.answered_by}.{verify}{note}"[:5000]
