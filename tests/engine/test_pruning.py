@@ -14,3 +14,10 @@ def test_only_the_evidence_of_long_closed_rows_is_pruned_and_only_when_asked(age
     clock.tick()
     assert agent.reads(old) == old | {"attempted": [], "missing": None}
     assert all(agent.reads(row).attempted for row in (waiting, uncollected, recent))
+
+
+def test_what_was_approved_is_never_pruned(agent, person, clock, configure):
+    row = agent.closes(person.answers(agent.files("Refund", missing="20 USD", exact=True), "done"))
+    configure(prune_evidence_after=timedelta(days=30))
+    clock.advance(days=40)
+    assert agent.reads(row).missing == "20 USD"

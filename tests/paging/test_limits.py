@@ -96,3 +96,9 @@ def test_a_noisy_agent_reaches_its_cap_and_leaves_anothers_pages_alone(
     assert phones.take() == []
     clock.advance(hours=1)
     assert listed([phones.take_one(ana)]) == [rows[2].id, rows[3].id]
+
+
+def test_siblings_count_as_one_question(ana, urgent, phones):
+    rows = [urgent(missing=f"A new key, in wording {number}") for number in range(4)]
+    assert listed(phones.take()) == [rows[0].id, rows[1].id]
+    assert "already been paged twice" in standing(rows[3])[1]

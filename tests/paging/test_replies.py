@@ -167,3 +167,21 @@ def test_a_signed_request_needs_a_message_sid(path, phones, http):
     for sid in ("", "\0", "S" * 65):
         assert phones.post(http, path, {"MessageSid": sid}).status_code == 400
     assert http.get(path).status_code == 405
+
+
+def test_a_text_that_would_pass_for_a_siblings_takes_no_verdict(ana, agent, urgent, phones):
+    agent.files("Card processor key expired", options=["rotated", "pause"], missing="the test key")
+    row = urgent(missing="the live key")
+    assert f'"{row.id} rotated"' not in phones.take_one(ana).body
+    assert "did not show all" in ana.texts(f"{row.id} rotated")
+    assert stored(row).status == "open"
+
+
+def test_a_text_that_would_pass_for_an_earlier_revision_takes_no_verdict(ana, agent, urgent, phones, clock):
+    row = urgent(missing="50 USD")
+    first = phones.take_one(ana).body
+    agent.edits(row, missing="5,000 USD")
+    assert "has changed since" in ana.texts(f"{row.id} rotated")
+    clock.advance(minutes=15)
+    assert phones.take_one(ana).body != first
+    assert "did not show all" in ana.texts(f"{row.id} rotated")

@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -10,6 +11,12 @@ from inbox.models import Blocker
 from inbox.queries.rows import as_rows
 print(json.dumps(as_rows(list(Blocker.objects.order_by("pk")))))
 """
+
+
+def unpacked(name, path):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(gzip.decompress((FOLDER / name).read_bytes()))
+    return path
 
 
 def shown_rows(inbox):

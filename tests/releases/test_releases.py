@@ -7,17 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from tests.releases.reading import ADDRESS, FOLDER, shown_rows
+from tests.releases.reading import ADDRESS, FOLDER, shown_rows, unpacked
 from tests.support.callers import Caller
 from tests.support.live import LiveInbox
 
 RELEASES = sorted(path.name.removesuffix(".sqlite3.gz") for path in FOLDER.glob("*.sqlite3.gz"))
-
-
-def unpacked(name, path):
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(gzip.decompress((FOLDER / name).read_bytes()))
-    return path
 
 
 def assert_it_reads_and_works_as_it_did(inbox, release):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inbox.rules.redaction import looks_secret, mask
+from inbox.rules.redaction import looks_secret, mask, mask_credentials
 
 
 def noise(length, alphabet="aB3dE5gH7jK9mN1pQ"):
@@ -224,3 +224,38 @@ def test_masking_twice_changes_nothing_more(text):
     masked = mask(text)
     assert mask(masked) == masked
     assert looks_secret(text) == (masked != text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Approve deleting secret: billing-db-2024",
+        "Delete secret: prod/billing/db_v2?",
+        "Revoke token: ci-deploy",
+        "vault delete --secret billing-db-2024",
+        "vault delete --secret-key=BillingReports",
+        'Approve the call of delete with {"secret": "staging"}',
+        "Drop credentials: eu-west-1.reporting",
+    ],
+)
+def test_a_question_keeps_the_name_of_a_secret(text):
+    assert mask_credentials(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Use password: correct-horse-battery", "horse"),
+        ("Set API_TOKEN=my-dev-token", "dev"),
+        ("Post client_secret=plain-words-here", "words"),
+        ("Use secret: hunter2", "hunter2"),
+        ("Use token: 4829137755", "4829"),
+        ("Use secret: 3f2b8c1e-77aa-4c1d-9b0e-5d6f7a8b9c0d", "77aa"),
+        ("Use token: kJ8dLq2ZxV9mN4pR7sT1", "kJ8d"),
+        ("Use secret: xoxb-1234567890-abcdefghij", "abcdef"),
+        ("Send Authorization: Token my-team-key", "team"),
+        ("Open postgres://app:plain-words@db/app", "words"),
+    ],
+)
+def test_a_question_loses_what_looks_like_a_credential(text, secret):
+    assert secret not in mask_credentials(text)
