@@ -1,6 +1,5 @@
 import asyncio
 import dataclasses
-from typing import TypedDict
 
 import pytest
 from langchain.agents import create_agent
@@ -8,13 +7,12 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
 
+from blocker_client import BlockerError
 from blocker_client.adapters import StillOpen
 from blocker_client.adapters.langgraph import ainvoke, ask, invoke, resume
-
-THREAD = {"configurable": {"thread_id": "release"}}
+from tests.client.graphs import THREAD, Reviewer, graph_of
 
 
 class ScriptedModel(GenericFakeChatModel):
@@ -22,15 +20,7 @@ class ScriptedModel(GenericFakeChatModel):
         return self
 
 
-class Work(TypedDict, total=False):
-    result: object
-
-
-def graph_of(node):
-    return StateGraph(Work).add_node("step", node).add_edge(START, "step").compile(InMemorySaver())
-
-
-@pytest.mark.parametrize("mode", ["batched", "per_call"])
+@pytest.mark.parametrize("mode", [{}, {"interrupt_mode": "per_call"}], ids=["batched", "per_call"])
 def test_three_parallel_approvals_each_get_their_own_answer(agent, person, meanwhile, mode):
     deployed = []
 
@@ -43,7 +33,7 @@ def test_three_parallel_approvals_each_get_their_own_answer(agent, person, meanw
     graph = create_agent(
         ScriptedModel(messages=iter([AIMessage("", tool_calls=calls), AIMessage("Finished.")])),
         tools=[deploy],
-        middleware=[HumanInTheLoopMiddleware({"deploy": True}, interrupt_mode=mode)],
+        middleware=[HumanInTheLoopMiddleware({"deploy": True}, **mode)],
         checkpointer=InMemorySaver(),
     )
     running = meanwhile(lambda: invoke(graph, {"messages": ["Ship it"]}, THREAD, impact="HIGH"))
@@ -104,3 +94,43 @@ def test_a_request_too_long_for_the_action_is_whole_in_the_evidence(agent):
     (row,) = raised.value.rows
     assert "TOO LONG TO SHOW" in row.action
     assert " ".join(part["output"] for part in row.attempted).replace(" ", "") == script.replace(" ", "")
+
+
+def human_interrupt(to, *allowed):
+    return {
+        "action_request": {"action": "send_mail", "args": {"to": to}},
+        "config": {f"allow_{name}": name in allowed for name in ("accept", "edit", "respond", "ignore")},
+        "description": "The weekly report",
+    }
+
+
+def test_each_human_interrupt_gets_a_response_that_it_allows(agent, person):
+    requests = [
+        human_interrupt("ann", "accept", "edit", "ignore"),
+        human_interrupt("bob", "edit", "ignore"),
+        human_interrupt("cat", "respond"),
+        human_interrupt("everyone", "accept", "respond", "ignore"),
+        human_interrupt("everyone", "accept", "ignore"),
+    ]
+    reviewer = Reviewer(person)
+    graph = graph_of(lambda state: {"result": interrupt(requests)})
+    responses = reviewer.runs(graph, {}, reject=["everyone"], note="On Monday")["result"]
+    assert reviewer.saw[0] == 'Approve send_mail with {"to": "ann"}: The weekly report'
+    assert [each["type"] for each in responses] == ["accept", "edit", "response", "response", "ignore"]
+    assert [each["args"] for each in responses[1:3]] == [requests[1]["action_request"], "On Monday"]
+    assert "was not run" in responses[3]["args"]
+
+
+def test_a_lone_human_interrupt_is_read_with_or_without_an_index(agent, person):
+    def node(state):
+        response = interrupt(human_interrupt("ann", "accept", "ignore"))
+        return {"result": [response[0]["type"], response["type"]]}
+
+    assert Reviewer(person).runs(graph_of(node), {})["result"] == ["accept", "accept"]
+
+
+def test_a_human_interrupt_that_can_only_be_accepted_stays_paused_on_a_rejection(agent, person):
+    graph = graph_of(lambda state: {"result": interrupt([human_interrupt("ann", "accept")])})
+    with pytest.raises(BlockerError, match="stays paused"):
+        Reviewer(person).runs(graph, {}, reject=["ann"])
+    assert graph.get_state(THREAD).next == ("step",)

@@ -1,13 +1,16 @@
 import asyncio
+import contextlib
 import stat
 from pathlib import Path
 
 import pytest
 from agents.testing import ScriptedModel, assistant_message, function_call
 
-from agents import Agent, function_tool, set_tracing_disabled
+from agents import Agent, ModelBehaviorError, function_tool, set_tracing_disabled
+from blocker_client import BlockerError
 from blocker_client.adapters import StillOpen
 from blocker_client.adapters.openai_agents import run
+from tests.client.graphs import Reviewer
 
 set_tracing_disabled(True)
 
@@ -72,3 +75,69 @@ def test_a_reused_call_id_never_inherits_an_approval(agent, person, meanwhile):
         with pytest.raises(StillOpen):
             releaser.runs(timeout=0, scope=scope)
     assert len(agent.list()) == 2
+
+
+def scripted(name, *turns, **options):
+    return Agent(name=name, model=ScriptedModel([*turns, [assistant_message("Finished.")]]), **options)
+
+
+def until_done(person, lead, **options):
+    reviewer = Reviewer(person)
+    reviewer.answers(lambda: asyncio.run(run(lead, "Go", state_file="run.json", timeout=0)), **options)
+    return reviewer.saw
+
+
+def releaser_named(name):
+    releaser = Releaser("eu")
+    releaser.agent.name = name
+    return releaser
+
+
+def test_nested_agents_that_make_the_same_call_each_get_their_own_row(agent, person):
+    team = {name: releaser_named(name) for name in ("production", "staging")}
+    lead = scripted(
+        "Lead",
+        [function_call(name, {"input": "Ship it"}, call_id=name) for name in team],
+        tools=[releaser.agent.as_tool(name, "") for name, releaser in team.items()],
+    )
+    saw = until_done(person, lead, reject=["production"])
+    assert saw == [f'Approve the call of deploy by {name} with {{"region":"eu"}}' for name in team]
+    assert [releaser.deployed for releaser in team.values()] == [[], ["eu"]]
+
+
+def test_a_row_names_the_agent_that_was_handed_the_run(agent, person):
+    production = releaser_named("production")
+    handing_off = [function_call("transfer_to_production", {}, call_id="over")]
+    (action,) = until_done(person, scripted("Lead", handing_off, handoffs=[production.agent]))
+    assert "deploy by production" in action
+    assert production.deployed == ["eu"]
+
+
+def test_calls_that_cannot_be_told_apart_are_refused_before_anyone_is_asked(agent):
+    releaser = Releaser()
+    deploying = [function_call("deploy", {"region": "eu"}, call_id="call_0")]
+    worker = scripted("Worker", deploying, deploying, tools=releaser.agent.tools)
+    twice = [function_call("work", {"input": name}, call_id=name) for name in "ab"]
+    with pytest.raises(BlockerError, match="its own id"):
+        asyncio.run(run(scripted("Lead", twice, tools=[worker.as_tool("work", "")]), "Go", timeout=0))
+    assert agent.list() == []
+
+
+@pytest.mark.parametrize("again", ["eu", "us"])
+def test_an_id_that_is_reused_within_a_run_runs_nothing_more(agent, person, again):
+    releaser = Releaser()
+    turns = [[function_call("deploy", {"region": region}, call_id="call_0")] for region in ("eu", again)]
+    with contextlib.suppress(ModelBehaviorError):
+        until_done(person, scripted("Lead", *turns, tools=releaser.agent.tools), reject=["us"])
+    assert releaser.deployed == ["eu"]
+
+
+def test_a_state_file_keeps_its_own_row_under_another_scope(agent, person, caplog):
+    with pytest.raises(StillOpen):
+        Releaser("eu").runs(state_file="run.json", scope="monday", timeout=0)
+    person.answers(person.sees(1)[0], "approve")
+    other = Releaser()
+    asyncio.run(run(other.agent, "Something else", state_file="run.json", scope="tuesday", timeout=0))
+    assert other.deployed == ["eu"]
+    assert len(agent.list(status="all")) == 1
+    assert "a run with another input" in caplog.text

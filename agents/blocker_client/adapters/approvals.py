@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from blocker_client.adapters.calls import APPROVE, Call, file_call
 from blocker_client.client import Client
-from blocker_client.errors import BlockerError, Refused
-from blocker_client.filing import Fields
-from blocker_client.limits import MAX_ACTION
-from blocker_client.row import Option, Row
-from blocker_client.state import digest
+from blocker_client.errors import BlockerError
+from blocker_client.row import Row
 
-APPROVE = "approve"
-_OPTIONS = (Option(APPROVE, "Let the agent do this, once"), Option("reject", "Do not"))
-# An entry of evidence holds 16 KB, a character takes up to four bytes, and a row holds 20 entries.
-_PART, _MOST_PARTS = 4000, 19
+USED = "The approval of this call has been used, so the call may have run already. It was not run again."
+_OTHER_QUESTION = (
+    "The row was changed to ask something else, so its answer is not about this call. "
+    "The call was not approved and was not run."
+)
 
 
 class StillOpen(BlockerError):
@@ -28,6 +26,18 @@ class StillOpen(BlockerError):
         names = ", ".join(f"#{row.id}" if row.id else "a filing in the spool" for row in rows)
         super().__init__(f"No answer yet to {names}.")
         self.rows = tuple(rows)
+
+
+class UnsafePause(BlockerError):
+    """Going on could run something unapproved, or twice. The message says how to pause safely."""
+
+
+class NotApproved(BlockerError):
+    """The `answer` is no approval, and the run has no way to take a rejection. It stays paused."""
+
+    def __init__(self, answer: Answer) -> None:
+        super().__init__(f"The run stays paused at #{answer.blocker_id}. {answer.message}")
+        self.answer = answer
 
 
 @dataclass(frozen=True)
@@ -45,104 +55,52 @@ class Answer:
         return self.approved
 
 
-@dataclass(frozen=True)
-class Call:
-    """A paused call. Its `id` is the same each time that the run is restored."""
-
-    id: str
-    action: str
-    fields: Fields
-
-
-def describe_tool_call(name: object, arguments: object) -> str:
-    return f"Approve the call of {name} with {as_text(arguments)}"
-
-
-def as_text(value: object) -> str:
-    """The same text for the same value, however often it has been through a checkpoint."""
-    if isinstance(value, str):
-        return value
-    try:
-        return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
-    except (TypeError, ValueError):
-        return repr(value)
+class Replayed(Answer):
+    """The answer of a row that was closed already, so the run may have gone past this call before."""
 
 
 def settle(client: Client, calls: Sequence[Call], timeout: float | None) -> list[Answer]:
     """File every call before waiting for any, so that a person sees them together."""
     left = _countdown(timeout)
-    rows = [_file(client, call) for call in calls]
-    return _take(client, [client.wait(row.id, left()) if _waits(row) else row for row in rows])
+    filed = [file_call(client, call) for call in calls]
+    return _take(client, filed, [client.wait(row.id, left()) if _waits(row) else row for row in filed])
 
 
 async def settle_async(client: Client, calls: Sequence[Call], timeout: float | None) -> list[Answer]:
     left = _countdown(timeout)
-    rows = [await asyncio.to_thread(_file, client, call) for call in calls]
-    rows = [await client.wait_async(row.id, left()) if _waits(row) else row for row in rows]
-    return await asyncio.to_thread(_take, client, rows)
+    filed = [await asyncio.to_thread(file_call, client, call) for call in calls]
+    rows = [await client.wait_async(row.id, left()) if _waits(row) else row for row in filed]
+    return await asyncio.to_thread(_take, client, filed, rows)
 
 
-def _file(client: Client, call: Call) -> Row:
-    # The key gives each of two identical calls a row of its own, and no call can revise another's question.
-    fields: Fields = {
-        "kind": "policy",
-        "missing": "A person's approval",
-        "options": _OPTIONS,
-        **call.fields,
-        "key": f"call-{digest(call.id, call.action)}",
-    }
-    action = call.action
-    if len(action) > MAX_ACTION:
-        action = f"{action[:700]} [... TOO LONG TO SHOW: read the evidence before you approve]"
-        fields["attempted"] = _in_parts(call.action)
-    try:
-        return client.file(action, idempotency_key=call.id, **fields)
-    except Refused as refusal:
-        if refusal.status != 422:
-            raise
-        # Some models use one id for different calls. A filing that is wrong in itself is refused again.
-        return client.file(action, idempotency_key=digest(call.id, action, repr(fields)), **fields)
-
-
-def _in_parts(text: str) -> list[dict[str, str]]:
-    shown = text[: _PART * _MOST_PARTS]
-    parts = [
-        {"command": f"The whole request, part {start // _PART + 1}", "output": shown[start : start + _PART]}
-        for start in range(0, len(shown), _PART)
-    ]
-    if hidden := len(text) - len(shown):
-        parts.append(
-            {"command": "NOT SHOWN", "output": f"The request goes on for {hidden:,} more characters."}
-        )
-    return parts
-
-
-def _take(client: Client, rows: Sequence[Row]) -> list[Answer]:
+def _take(client: Client, filed: Sequence[Row], rows: Sequence[Row]) -> list[Answer]:
     """No answer is taken until all are in, so a run that is killed while it waits has spent none of them."""
+    closed = [row.status == "closed" for row in rows]
     if not any(map(_waits, rows)):
-        rows = [client.take(row, 0) for row in rows]
+        # Only the row as it was filed remembers which question was asked.
+        rows = [client.take(row, 0) for row in filed]
     if waiting := [row for row in rows if _waits(row)]:
         raise StillOpen(waiting)
-    return [_answer(row) for row in rows]
+    return [_answer(row, Replayed if was else Answer) for row, was in zip(rows, closed, strict=True)]
 
 
-def _answer(row: Row) -> Answer:
+def _answer(row: Row, kind: type[Answer]) -> Answer:
+    if row.other_question:  # its note is about the other question too
+        return kind(False, None, None, row.id, _OTHER_QUESTION)
     spent = (row.spent_verdict or "").casefold() == APPROVE
     verdict = row.verdict or (None if spent else row.spent_verdict)
     approved = (verdict or "").casefold() == APPROVE
     if approved:
         words = "A person approved this call."
     elif spent:
-        words = (
-            "The approval of this call has been used, so the call may have run already. It was not run again."
-        )
+        words = USED
     elif verdict:
         words = f"A person answered `{verdict}`, so the call was not run. Do not retry it or work around it."
     elif row.answered_by:
         words = "A person sent the request back without a verdict, so the call was not run."
     else:
         words = "The request was closed without a verdict, so the call was not run."
-    return Answer(approved, verdict, row.note, row.id, f"{words} Note: {row.note}" if row.note else words)
+    return kind(approved, verdict, row.note, row.id, f"{words} Note: {row.note}" if row.note else words)
 
 
 def _waits(row: Row) -> bool:

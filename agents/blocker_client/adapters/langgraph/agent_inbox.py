@@ -1,0 +1,59 @@
+"""Agent Inbox's `HumanInterrupt` and `HumanResponse`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from blocker_client.adapters.approvals import Answer, NotApproved
+from blocker_client.adapters.calls import as_text
+
+
+def requests_in(value: object) -> list[Mapping[str, Any]]:
+    """The requests of an interrupt that holds one or a list of them, and none for any other value."""
+    requests: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
+    return requests if all(map(_is_request, requests)) else []
+
+
+def describe(request: Mapping[str, Any]) -> str:
+    action, arguments = request["action_request"]["action"], request["action_request"].get("args")
+    words = f"Approve {action}" if _can_approve(request) else f"Reply, in a note, to {action}"
+    if arguments:
+        words += f" with {as_text(arguments)}"
+    return f"{words}: {request['description']}" if request.get("description") else words
+
+
+def responses(value: object, answers: Sequence[Answer]) -> object:
+    """What the interrupt returns: a list with one response for each request."""
+    replies: list[dict[Any, Any]] = [*map(_response, requests_in(value), answers)]
+    # Graphs that send a lone request read it as `[0]["type"]`, as Agent Inbox needs, or as `["type"]`.
+    return {**replies[0], 0: replies[0]} if isinstance(value, Mapping) else replies
+
+
+def _response(request: Mapping[str, Any], answer: Answer) -> dict[str, Any]:
+    """The answer as one of the responses that the request allows."""
+    allows = request["config"].get
+    if answer and (allows("allow_accept") or allows("allow_edit")):
+        return {
+            "type": "accept" if allows("allow_accept") else "edit",
+            "args": dict(request["action_request"]),
+        }
+    if allows("allow_respond"):
+        return {"type": "response", "args": (answer and answer.note) or answer.message}
+    if allows("allow_ignore"):
+        return {"type": "ignore", "args": None}
+    raise NotApproved(answer)
+
+
+def _is_request(value: Any) -> bool:
+    return (
+        isinstance(value, Mapping)
+        and isinstance(value.get("config"), Mapping)
+        and isinstance(value.get("action_request"), Mapping)
+        and "action" in value["action_request"]
+    )
+
+
+def _can_approve(request: Mapping[str, Any]) -> bool:
+    allows = request["config"].get
+    return bool(allows("allow_accept") or allows("allow_edit") or not allows("allow_respond"))
