@@ -103,7 +103,7 @@ def test_a_marker_given_another_rows_number_gains_nothing(table, bot, blockers, 
     other = bot.files("Order lunch", options=["approve", "deny"])
     responder.answers(other, "approve")
     table.sync()
-    table.replace(f"blocker:v1 {blockers()[2].id}f", f"blocker:v1 {other.id}f")
+    table.replace(f"blocker:v2 {blockers()[2].id}f", f"blocker:v2 {other.id}f")
     table.sync_twice()
     assert standing(blockers) == [("Order lunch", "answered", 0), *BOTH_OPEN]
     assert "answered" not in table.line("Refund")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,11 +10,11 @@ from typing import Any
 from blocker_client.client import Client
 from blocker_client.errors import Refused, SettingsError, Unreachable, says_no_such_row
 from blocker_client.row import Row
-from blocker_client.statefile import changes
+from blocker_client.statefile import changes, question
 from blocker_client.statefile.ledger import Ledger
 from blocker_client.statefile.marker import Marker, digest
 from blocker_client.statefile.matching import Link, filed_on_the_same_day
-from blocker_client.statefile.model import Queue
+from blocker_client.statefile.model import Entry, Queue
 
 AWAY = "the inbox is away; the next sync tries again"
 
@@ -51,25 +51,32 @@ class Exchange:
         """Revise the blocker. If it has been answered meanwhile, the edited question parts from it."""
         entry, base = link.entry, link.base
         row = link.row and self.rows[link.row.id]
-        if not row or not base or entry.marked_done:
+        if not row or not base:
             return
-        revised_elsewhere = changes.in_inbox(row) != base.in_inbox
-        edits = changes.edits(entry, base, row)
+        is_task = not question.asks_approval(entry, row)
+        revised = changes.was_revised(entry, base, row)
+        edits = {} if entry.marked_done else changes.edits(entry, base, row)
+        sent: Collection[str] = ()
         if edits and row.status == "open" and self.away:
             link.problem = AWAY
         elif edits and row.status == "open":
             with self._attempt(link):
                 try:
                     row = self.note("edited", self.client.revise(row.id, **edits))
+                    sent = edits.keys()
                 except Refused as refusal:
                     if refusal.status != 409 or (row := self.client.get(row.id)).status == "open":
                         raise
                     self.rows[row.id] = row
         link.row = row
-        if row.status != "open" and changes.question_edits(entry, base, row):
+        if link.problem or (is_task and entry.marked_done):
+            return
+        if is_task and row.status != "open" and changes.task_edits(entry, base, row):
             link.row = None
-        elif not link.problem:
-            link.stale = changes.stale_cells(entry, row, revised=revised_elsewhere and "action" not in edits)
+        elif is_task:
+            link.stale = changes.stale_cells(entry, row, revised=revised and "action" not in edits)
+        else:
+            _hold_to_the_question(link, sent=sent)
 
     def file(self, link: Link, *, waited: bool) -> None:
         """`waited` says that an earlier run saw this row and could not file it."""
@@ -80,23 +87,26 @@ class Exchange:
         key, first_seen = self.ledger.unsent[link.question]
         stated = ("impact", "urgent", "kind", "item", "missing", "options", "recommended")
         fields: dict[str, Any] = {name: getattr(entry, name) or None for name in stated}
+        exact = question.asks_approval(entry)
+        if exact:
+            fields["missing"] = entry.whole_missing or None
         # The key covers the body, since the inbox refuses one key for two bodies.
         key += digest([entry.action, repr(fields)])
+        fields["exact"] = exact or None
         # An edited question is as old as the edit, not as the row that it was typed over.
         earlier = link.base and self.rows.get(link.base.id)
         dated = None if earlier and filed_on_the_same_day(entry, earlier) else entry.filed
         filed_at = dated or (first_seen if waited else None)
         with self._attempt(link):
-            try:
-                row = self.client.file(
-                    entry.action, idempotency_key=key, spool=False, filed_at=filed_at, **fields
-                )
-            except Refused as refusal:
-                if refusal.field != "filed_at":
-                    raise
-                if dated:
-                    self.queue.warn(entry.line, f"filed as of now, not {dated}: {refusal.detail}")
-                row = self.client.file(entry.action, idempotency_key=key, spool=False, **fields)
+            row = self._send(entry, key, filed_at, fields)
+            if row.other_question:
+                # The key is that of a run that was cut off, and its blocker has been revised since.
+                row = self._send(entry, key + digest(row.id), filed_at, fields)
+            # An inbox without digests folds approvals as loosely as tasks.
+            folded = not row.digest and question.asks_approval(entry, row)
+            if row.other_question or (folded and question.differences(entry, row, ignore_masked=True)):
+                link.problem = same_action_as(row)
+                return
             known = row.id in self.rows
             was_ours = any(r.marker.id == row.id and r.marker.born_here for r in self.ledger.records)
             link.row = self.note("matched" if known else "filed", row)
@@ -113,6 +123,18 @@ class Exchange:
         self.events.append((event, row))
         return row
 
+    def _send(self, entry: Entry, key: str, filed_at: str | None, fields: dict[str, Any]) -> Row:
+        try:
+            return self.client.file(
+                entry.action, idempotency_key=key, spool=False, filed_at=filed_at, **fields
+            )
+        except Refused as refusal:
+            if refusal.field != "filed_at":
+                raise
+            if filed_at == entry.filed:
+                self.queue.warn(entry.line, f"filed as of now, not {filed_at}: {refusal.detail}")
+            return self.client.file(entry.action, idempotency_key=key, spool=False, **fields)
+
     @contextmanager
     def _attempt(self, link: Link | None) -> Iterator[None]:
         try:
@@ -127,3 +149,30 @@ class Exchange:
                 self.away = error
             if link:
                 link.problem = AWAY if self.away else str(error)
+
+
+def same_action_as(row: Row) -> str:
+    return f"#{row.id} has the same action; say in the action what differs"
+
+
+def _hold_to_the_question(link: Link, *, sent: Collection[str]) -> None:
+    """Keep an approval's blocker only while it asks what the row does. `sent` is what was just revised."""
+    entry, base, row = link.entry, link.base, link.row
+    assert base
+    assert row
+    if changes.was_edited(entry, base):
+        # Once a summary has its answer, emptying a cell is an edit like any other.
+        differing = (
+            changes.contradictions(entry, base, row)
+            if row.status == "open"
+            else question.differences(entry, row)
+        )
+        fits = set(differing) <= set(sent)
+    else:
+        link.following = changes.was_revised(entry, base, row) and bool(question.differences(entry, row))
+        fits = not (link.following and entry.marked_done)
+    if not fits:
+        link.following = False
+        link.part()
+    elif not entry.marked_done:
+        link.stale = changes.stale_cells(entry, row, revised=link.following)

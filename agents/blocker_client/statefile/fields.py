@@ -65,7 +65,9 @@ def fill(entry: Entry, title: Title, fields: list[Field], body: list[str], queue
     """Set the row's values. What sync cannot use but a person may need goes into `missing`."""
     entry.action, entry.impact, entry.filed = title.action, title.impact, title.filed
     entry.marked_done, entry.claims_verdict = title.done, title.claims_verdict
-    context, doubts = [], []
+    context: list[str] = []
+    others: list[str] = []
+    doubts = []
     for field in fields:
         try:
             used = _use(entry, field)
@@ -73,13 +75,19 @@ def fill(entry: Entry, title: Title, fields: list[Field], body: list[str], queue
             doubts.append(f"{doubt}. The row is read without it.")
             used = field.role == "filed"
         if not used:
-            context.append(f"{plain(field.label)}: {plain(field.cell.text)}")
+            (context if field.role else others).append(f"{plain(field.label)}: {plain(field.cell.text)}")
     words = [option.word.casefold() for option in entry.options] or ["done", "decline"]
     if entry.recommended and entry.recommended.casefold() not in words:
         context.append(f"Recommended: {entry.recommended}")
         entry.recommended = None
-    if not entry.missing:
-        entry.missing = "\n".join([*context, *body]).strip()[:_LONGEST_CONTEXT] or None
+    notes = "\n".join([*context, *body]).strip()
+    if entry.missing:
+        entry.rest = "".join(f"\n{text}" for text in (notes, *others) if text)
+    else:
+        entry.missing, entry.rest = (
+            notes[:_LONGEST_CONTEXT] or None,
+            "\n".join([notes[_LONGEST_CONTEXT:], *others]),
+        )
     # A closed row that was copied and given another action is a new question, whatever its stamp says.
     marker = entry.stamp.marker
     if values.says_done(entry.stamp.status) and (not marker or marker.action == action_digest(entry.action)):
@@ -97,7 +105,7 @@ def _use(entry: Entry, field: Field) -> bool:
     text = unmarked(STRUCK.sub("", rich)) or unmarked(rich)
     if re.fullmatch(r"[A-Z]{2,}\w*-\d+", text) and name_of(field.label) == "item":
         role, field = "item", field._replace(role="item")
-    if role in ("status", "verdict", "options", "kind", "item"):
+    if role in ("status", "verdict", "options", "kind", "item", "recommended"):
         entry.cells.setdefault(role, cell)
     # Queues with no Status column keep "Open" or "Done" where the date or the level would be.
     if role in ("status", "filed", "impact") and (values.says_done(text) or values.claims_verdict(text)):
@@ -149,6 +157,6 @@ def _use_value(entry: Entry, field: Field, text: str) -> bool:
         case "check":
             code = re.fullmatch(r"(`+)(.+)\1", field.cell.text.strip())
             entry.check = (code[2] if code else field.cell.text).strip()
-        case "context":
+        case "context" | "":
             return False
     return True

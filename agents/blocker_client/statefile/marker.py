@@ -4,6 +4,7 @@
 
 The marker holds the blocker's number, flags, and digests of what each side said when they last agreed. With
 those, sync tells which side has changed from the file alone, wherever the file has been copied.
+A row that asks for approval has `v2` and two more digests, which are long because a verdict rests on them.
 """
 
 from __future__ import annotations
@@ -11,12 +12,14 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # No digits and no vowels: a digest never reads as a row's number or as a word.
 _LETTERS = "bcdfghjkmnpqrstvwz"
+WHOLE_LETTERS = 14
 _MARKER = re.compile(
-    r"<!--\s*blocker:v1\s+(\d{1,15})(f?)(u?)\s+([a-z]{4})([a-z]{4})([a-z]{7})([a-z]{5})([a-z]{4})\s*-->"
+    r"<!--\s*blocker:v[12]\s+(\d{1,15})(f?)(u?)(a?)\s+([a-z]{4})([a-z]{4})([a-z]{7})([a-z]{5})([a-z]{4})"
+    rf"(?:([a-z]{{{WHOLE_LETTERS}}})([a-z]{{{WHOLE_LETTERS}}}))?\s*-->"
 )
 ANY_MARKER = re.compile(r"<!--\s*blocker:v\d[^<>]{0,200}>")
 _NUMBER = re.compile(r"\W{0,4}#(\d{1,15})\b")
@@ -28,7 +31,7 @@ def digest(value: object, length: int = 12) -> str:
 
 
 def action_digest(action: str) -> str:
-    """Like the inbox, sync takes actions that differ only in case or spacing for the same."""
+    """Finds a row whatever its case and spacing. It never shows that an approval fits."""
     return digest(" ".join(action.casefold().split()), 7)
 
 
@@ -45,17 +48,27 @@ class Marker:
     terms: str
     """The rest of the question: kind, item and options."""
     details: str
+    whole_in_file: str = ""
+    """Empty for a task, and in a marker that an earlier release wrote."""
+    whole_in_inbox: str = ""
+    added: bool = False
+
+    @property
+    def is_summary(self) -> bool:
+        """Sync wrote the row from the blocker, with only the parts that the queue has a place for."""
+        return self.added if self.whole_in_file else not self.born_here
 
     def __str__(self) -> str:
-        flags = "f" * self.born_here + "u" * self.urgent
+        flags = "f" * self.born_here + "u" * self.urgent + "a" * self.added
         digests = self.origin + self.in_inbox + self.action + self.terms + self.details
-        return f"<!-- blocker:v1 {self.id}{flags} {digests} -->"
+        whole = self.whole_in_file + self.whole_in_inbox
+        return f"<!-- blocker:v{2 if whole else 1} {self.id}{flags} {digests}{whole} -->"
 
 
 def markers_in(text: str) -> list[Marker]:
     return [
-        Marker(int(number), bool(born), bool(urgent), *digests)
-        for number, born, urgent, *digests in _MARKER.findall(text)
+        replace(Marker(int(number), bool(born), bool(urgent), *digests), added=bool(added))
+        for number, born, urgent, added, *digests in _MARKER.findall(text)
     ]
 
 

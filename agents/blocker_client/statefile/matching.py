@@ -8,13 +8,20 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from blocker_client.row import Row
-from blocker_client.statefile import changes
+from blocker_client.statefile import changes, question
 from blocker_client.statefile.ledger import Ledger
 from blocker_client.statefile.marker import Marker, action_digest
 from blocker_client.statefile.model import Entry
 from blocker_client.statefile.values import says_done
 
 Lookup = Callable[[Marker], Row | None]
+# How a row is found among the ledger's markers with its action, the surest way first.
+_LIKENESSES: tuple[Callable[[Entry, Marker], bool], ...] = (
+    lambda entry, marker: entry.stamp.number == marker.id and not changes.was_edited(entry, marker),
+    lambda entry, marker: not changes.was_edited(entry, marker),
+    lambda entry, marker: marker.terms == changes.question_of(entry)[1],
+    lambda entry, marker: True,
+)
 
 
 @dataclass(eq=False)
@@ -27,6 +34,12 @@ class Link:
     """What the two last agreed on. It outlasts `row` while an edited question waits to be filed anew."""
     problem: str | None = None
     stale: list[str] = field(default_factory=list)
+    following: bool = False
+    """Another route revised the approval, and it is not yet known whether the file can hold the new one."""
+    outdated: bool = False
+    """It keeps its blocker but not the verdict, which was given to another question."""
+    left: Marker | None = None
+    """The blocker that it has parted from."""
 
     @property
     def question(self) -> str:
@@ -43,15 +56,49 @@ class Link:
         shows_one = self.entry.claims_verdict or (stamp.words and not says_done(stamp.status))
         return bool(shows_one and self.entry.done and not (self.row or self.base))
 
-    def is_twin_of(self, other: Link) -> bool:
-        """The same row twice. The same words with other notes may be about something else."""
-        return (self.question, self.entry.missing) == (other.question, other.entry.missing)
+    @property
+    def wording(self) -> str:
+        """Equal for the same row twice. The same words with other notes may be about something else."""
+        marker = self.entry.stamp.marker
+        if question.asks_approval(self.entry, self.row) or (marker and marker.whole_in_file):
+            return question.whole_digest(self.entry)
+        return self.question + (self.entry.missing or "")
+
+    def can_share_with(self, new: Link) -> bool:
+        """Whether the new row is this one typed twice, and this one states its blocker's question."""
+        if question.asks_approval(self.row) and (
+            self.problem or self.following or (self.base and self.base.is_summary)
+        ):
+            return False
+        return self.wording == Link(new.entry, self.row).wording
+
+    def part(self) -> None:
+        """The row and its blocker ask different things, so the verdict must not stand beside the row."""
+        entry, base, row = self.entry, self.base, self.row
+        assert base
+        assert row
+        self.stale = []
+        if not changes.asks_anew(entry, base, row):
+            self.outdated = True
+            return
+        # What another route has made of the blocker is not this file's to close.
+        ours = base.born_here and row.status != "open" and not changes.was_revised(entry, base, row)
+        self.row, self.left = None, replace(base, born_here=ours)
+
+    def refresh(self, latest: Row | None) -> None:
+        """Take the last reply about the blocker, which may be newer than the one that was compared."""
+        if self.row and latest and latest is not self.row and question.asks_approval(self.row, latest):
+            revised = (latest.digest, question.parts(latest)) != (self.row.digest, question.parts(self.row))
+            self.outdated |= revised or bool(self.problem)
+        self.row = latest and (latest.without_verdict() if self.outdated else latest)
 
     def marker(self, entry: Entry | None = None) -> Marker | None:
         """The marker to write. An edit that was not carried keeps the old one, and so stays an edit."""
-        if self.row is None or self.base is None or self.problem:
+        if self.row is None or self.base is None or self.problem or self.outdated:
             return self.base
-        return changes.seal(entry or self.entry, self.row, born_here=self.base.born_here)
+        return changes.seal(
+            entry or self.entry, self.row, born_here=self.base.born_here, added=self.base.is_summary
+        )
 
 
 def match(entries: list[Entry], ledger: Ledger, lookup: Lookup, unclosed: Iterable[Row]) -> list[Link]:
@@ -78,15 +125,16 @@ def match(entries: list[Entry], ledger: Ledger, lookup: Lookup, unclosed: Iterab
     # Of an old done row and a new one with the same words, the new one is the live blocker.
     ordered = sorted(links, key=lambda link: link.entry.done)
 
-    contexts: dict[int, str | None] = {}
-    for link in sorted(links, key=_has_other_details):
+    wordings: dict[int, str] = {}
+    for link in sorted(links, key=_distance_from_marker):
         own = link.entry.stamp.marker
         if own and (own.action, own.terms) == changes.question_of(link.entry):
-            claim(link, [own], shared=contexts.setdefault(own.id, link.entry.missing) == link.entry.missing)
-    for exact in (True, False):
+            claim(link, [own], shared=wordings.setdefault(own.id, link.wording) == link.wording)
+    for fits in _LIKENESSES:
         for link in ordered:
-            action, terms = changes.question_of(link.entry)
-            same = [marker for marker in by_action[action] if not exact or marker.terms == terms]
+            same = (
+                marker for marker in by_action[action_digest(link.entry.action)] if fits(link.entry, marker)
+            )
             claim(link, (marker for marker in same if not _asked_again(link.entry, lookup(marker))))
     for link in ordered:
         stamp = link.entry.stamp
@@ -109,9 +157,12 @@ def adopt(links: list[Link], rows: Iterable[Row], ledger: Ledger) -> None:
         for row in by_action[action_digest(link.entry.action)]:
             holder = holders.get(row.id)
             # The same row typed twice shares an open blocker, but never an answer.
-            if holder and (row.status != "open" or not holder.is_twin_of(link)):
+            if holder and (row.status != "open" or holder.wording != Link(link.entry, row).wording):
                 continue
-            if changes.differing_terms(link.entry, row):
+            differ = (
+                question.differences if question.asks_approval(link.entry, row) else changes.differing_terms
+            )
+            if differ(link.entry, row):
                 continue
             if row.status == "closed" and not filed_on_the_same_day(link.entry, row):
                 continue
@@ -131,9 +182,11 @@ def filed_on_the_same_day(entry: Entry, row: Row) -> bool:
     return bool(day and row.filed_at and -14 <= (row.filed_at - day).total_seconds() / 3600 < 24)
 
 
-def _has_other_details(link: Link) -> bool:
+def _distance_from_marker(link: Link) -> int:
     marker = link.entry.stamp.marker
-    return marker is None or marker.details != changes.details_of(link.entry)
+    if marker is None or changes.was_edited(link.entry, marker):
+        return 2
+    return int(marker.details != changes.details_of(link.entry))
 
 
 def _asked_again(entry: Entry, row: Row | None) -> bool:

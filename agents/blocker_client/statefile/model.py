@@ -58,6 +58,8 @@ class Entry:
     kind: str | None = None
     item: str | None = None
     missing: str | None = None
+    rest: str = ""
+    """What `missing` leaves out: other columns, notes beside a Missing cell, and the end of a long text."""
     options: tuple[Option, ...] = ()
     recommended: str | None = None
     check: str | None = None
@@ -70,6 +72,11 @@ class Entry:
     old_stamps: list[Span] = field(default_factory=list)
     table: Table | None = None
     section: str = ""
+
+    @property
+    def whole_missing(self) -> str:
+        """What an approval is sent with, since an amount may stand in any column."""
+        return ((self.missing or "") + self.rest).strip()
 
     @property
     def filed_time(self) -> datetime | None:

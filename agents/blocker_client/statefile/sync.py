@@ -10,10 +10,10 @@ from pathlib import Path
 from blocker_client import state
 from blocker_client.checks import CheckStore
 from blocker_client.client import Client
-from blocker_client.errors import Unreachable
+from blocker_client.errors import Refused, Unreachable
 from blocker_client.row import Row
-from blocker_client.statefile import changes, disk, matching
-from blocker_client.statefile.exchange import AWAY, Exchange
+from blocker_client.statefile import changes, disk, matching, question
+from blocker_client.statefile.exchange import AWAY, Exchange, same_action_as
 from blocker_client.statefile.ledger import Ledger, Record
 from blocker_client.statefile.matching import Link
 from blocker_client.statefile.model import Queue, StateFileError
@@ -73,17 +73,18 @@ class _Run:
         try:
             unclosed = self.exchange.unclosed()
             links = self._match(unclosed)
-        except Unreachable:
+        except (Unreachable, Refused):
             self._wait_for_the_inbox()
             raise
         self.report.links = links
         for link in links:
             self.exchange.carry_edits(link)
+        self._follow([link for link in links if link.following])
         self._file(links)
         self._remember_filings(links)
         additions, absent = self._close_or_restore(links, unclosed)
         for link in links:
-            link.row = link.row and self.exchange.rows[link.row.id]
+            link.refresh(link.row and self.exchange.rows[link.row.id])
             self._tell_of(link)
         written = self._write(links, additions)
         self._remember(written, absent)
@@ -104,32 +105,52 @@ class _Run:
             matching.adopt(links, sorted(closed, key=lambda row: -row.id), self.ledger)
         return links
 
+    def _follow(self, links: list[Link]) -> None:
+        """A row keeps a blocker that another route revised only if it can be rewritten to say the same."""
+        if not links:
+            return
+        rewritten = Draft(self.source, self.queue, links, []).read_back(self._read)
+        for link, entry in zip(links, rewritten, strict=True):
+            assert link.base
+            assert link.row
+            # A summary may give the cells that sync writes less than exactly, such as a ";" in a meaning.
+            excused = link.stale if link.base.is_summary else []
+            if set(changes.contradictions(entry, link.base, link.row)) - set(excused):
+                link.part()
+
     def _file(self, links: list[Link]) -> None:
         new = [link for link in links if link.needs_filing]
         waiting = set(self.ledger.unsent)
         self.ledger.expect([link.question for link in new])
-        first = {link.question: link for link in links if link.row and link.row.status == "open"}
+        alike: dict[str, list[tuple[Link, Row]]] = defaultdict(list)
+        for link in links:
+            if link.row and link.row.status == "open":
+                alike[link.question].append((link, link.row))
         # If the inbox takes only some of them, let those be the ones that page someone.
         for link in sorted(new, key=lambda link: not link.entry.urgent):
-            other = first.setdefault(link.question, link)
-            if other.row is None:
-                self.exchange.file(link, waited=link.question in waiting)
-            elif other.is_twin_of(link):
-                link.row, link.base = other.row, other.base
+            others = alike[link.question]
+            if twin := next((other for other, _ in others if other.can_share_with(link)), None):
+                link.row, link.base = twin.row, twin.base
+            elif rival := next((row for _, row in others if _would_fold(link, row)), None):
+                link.problem = same_action_as(rival)
             else:
-                link.problem = f"#{other.row.id} has the same action; say in the action what differs"
-        for question in {link.question for link in new if link.row}:
-            del self.ledger.unsent[question]
+                self.exchange.file(link, waited=link.question in waiting)
+                others += [(link, link.row)] if link.row else []
+        for filed in {link.question for link in new} - {link.question for link in new if not link.row}:
+            del self.ledger.unsent[filed]
 
     def _remember_filings(self, links: list[Link]) -> None:
         """Before the write-back, which may fail: the rows are in the file already, only not marked."""
         present = []
         for link in links:
+            if link.left and link.row and link.row.id != link.left.id:
+                record = self.before.get(link.left.id) or Record(link.left, link.entry.section)
+                self.before[link.left.id] = replace(record, marker=link.left)
             if marker := link.base if link.stale else link.marker():
                 earlier = self.before.get(marker.id)
                 present.append(Record(marker, link.entry.section, earlier.answer_shown if earlier else ""))
         numbers = {record.marker.id for record in present}
-        self.ledger.records = present + [r for r in self.ledger.records if r.marker.id not in numbers]
+        self.ledger.records = present + [r for r in self.before.values() if r.marker.id not in numbers]
         self.ledger.save()
 
     def _close_or_restore(
@@ -230,15 +251,24 @@ class _Run:
 
     def _wait_for_the_inbox(self) -> None:
         """The file is the spool. Note when each new row was seen, and take answers off edited questions."""
-        known = {record.marker.action + record.marker.terms for record in self.ledger.records}
-        links = self.report.links = [Link(entry, base=entry.stamp.marker) for entry in self.queue.entries]
+        known = defaultdict(list)
+        for record in self.ledger.records:
+            known[record.marker.action + record.marker.terms].append(record.marker)
+        links = self.report.links = [Link(entry) for entry in self.queue.entries]
         for link in links:
-            sealed = link.base.action + link.base.terms if link.base else None
-            if link.question not in (sealed, *known) and not link.entry.done:
+            stamp, earlier = link.entry.stamp, self.before.get(link.entry.stamp.number or 0)
+            link.base = stamp.marker or (earlier.marker if earlier else None)
+            markers = [link.base] if link.base else known[link.question]
+            if not link.entry.done and all(changes.was_edited(link.entry, marker) for marker in markers):
                 link.problem = AWAY
         self.ledger.expect([link.question for link in links if link.problem])
         outdated = [x for x in links if x.problem and x.base and not x.entry.stamp.status.startswith("open")]
         self._write(outdated, [])
+
+
+def _would_fold(link: Link, row: Row) -> bool:
+    """Whether the inbox would take this row for a repeat of a blocker that has other notes."""
+    return not row.digest or not question.asks_approval(link.entry, row)
 
 
 def _answer_time(row: Row) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from blocker_client.row import Row
-from blocker_client.statefile import changes, headings, values
+from blocker_client.statefile import changes, headings, question, values
 from blocker_client.statefile.fields import STAMP_COLUMN
 from blocker_client.statefile.inline import escape, plain
 from blocker_client.statefile.marker import Marker
 from blocker_client.statefile.matching import Link
-from blocker_client.statefile.model import Landing, Queue, Section, Slot, StateFileError, Table
+from blocker_client.statefile.model import Entry, Landing, Queue, Section, Slot, StateFileError, Table
 from blocker_client.statefile.source import Edit, Source
 from blocker_client.statefile.titles import write_title
 from blocker_client.statefile.wording import standing
@@ -43,28 +43,30 @@ class Draft:
     def finish(self, read: Callable[[Source], Queue]) -> Written:
         """Markers are sealed over the rows as they read back, so a write-back is never taken for an edit."""
         self.links = [link for link in self.links if link.row or link.problem or link.disowned]
-        count = len(self.links) + len(self.additions)
         entries = [link.entry for link in self.links]
         if self.additions or any(_rewrites(link) for link in self.links) or self._changes_the_file():
-            trial = self._render(
-                [Marker(i, False, False, _TRIAL, "a" * 4, "a" * 7, "a" * 5, "a" * 4) for i in range(count)]
-            )
-            again = read(Source(trial)).entries
-            found = {
-                e.stamp.marker.id: e for e in again if e.stamp.marker and e.stamp.marker.origin == _TRIAL
-            }
-            if len(again) != len(self.queue.entries) + len(self.additions) or set(found) != set(range(count)):
-                raise StateFileError(
-                    "the queue would not read the same with the answers in it, so the file was left as it "
-                    "is. Put the rows in one plain table or list."
-                )
-            entries = [found[index] for index in range(count)]
+            entries = self.read_back(read)
         markers = [link.marker(entry) for link, entry in zip(self.links, entries, strict=False)] + [
-            changes.seal(entry, row, born_here=born_here)
+            changes.seal(entry, row, born_here=born_here, added=True)
             for (row, born_here), entry in zip(self.additions, entries[len(self.links) :], strict=True)
         ]
         placed = [(marker, entry.section) for marker, entry in zip(markers, entries, strict=True) if marker]
         return Written(self._render(markers), placed)
+
+    def read_back(self, read: Callable[[Source], Queue]) -> list[Entry]:
+        """The links' rows and then the additions, as they would read once written."""
+        count = len(self.links) + len(self.additions)
+        trial = self._render(
+            [Marker(i, False, False, _TRIAL, "a" * 4, "a" * 7, "a" * 5, "a" * 4) for i in range(count)]
+        )
+        again = read(Source(trial)).entries
+        found = {e.stamp.marker.id: e for e in again if e.stamp.marker and e.stamp.marker.origin == _TRIAL}
+        if len(again) != len(self.queue.entries) + len(self.additions) or set(found) != set(range(count)):
+            raise StateFileError(
+                "the queue would not read the same with the answers in it, so the file was left as it "
+                "is. Put the rows in one plain table or list."
+            )
+        return [found[index] for index in range(count)]
 
     def _changes_the_file(self) -> bool:
         return self._render([link.marker() for link in self.links]) != self.source.data
@@ -72,7 +74,8 @@ class Draft:
     def _render(self, markers: Sequence[Marker | None]) -> bytes:
         edits: list[Edit] = []
         for link, marker in zip(self.links, markers, strict=False):
-            edits += self._row_edits(link, _stamp(standing(link.row, link.problem), marker, link.entry.table))
+            words = standing(link.row, link.problem, in_full=bool(link.base and link.base.is_summary))
+            edits += self._row_edits(link, _stamp(words, marker, link.entry.table))
         landing = _landing(self.queue.sections) if self.additions else None
         touched = {link.entry.table for link in self.links} | {landing.table if landing else None}
         stamped = {link.entry for link in self.links}
@@ -107,7 +110,7 @@ class Draft:
         table = landing.table or (Table(_NEW_ROLES, True, 0) if landing.shape == "new table" else None)
         lines = [*_NEW_HEADER] if landing.shape == "new table" else []
         for index, ((row, _), marker) in enumerate(zip(self.additions, markers, strict=True)):
-            stamp = _stamp(standing(row), marker, table)
+            stamp = _stamp(standing(row, in_full=True), marker, table)
             if table:
                 lines.append(_table_row(row, table, table.last_number + index + 1, stamp))
             elif landing.shape == "list":
@@ -176,7 +179,7 @@ def _value(role: str, row: Row, table: Table | None) -> str:
     if role == "action":
         return write_title(row.action, in_table=table is not None)
     if role == "options":
-        options = changes.stated_options(row)
+        options = question.stated_options(row)
         parts = [f"{o.word}={o.meaning.replace(';', ',')}" if o.meaning else o.word for o in options]
         return escape("; ".join(parts) + ";" * (len(parts) == 1))
     known = {
@@ -187,7 +190,8 @@ def _value(role: str, row: Row, table: Table | None) -> str:
         "verdict": row.verdict,
         "kind": row.kind,
         "item": row.item,
-        "recommended": row.recommended,
+        # With no options beside it, a pick would read back as notes.
+        "recommended": row.recommended if table is None or "options" in table.roles else None,
     }
     # Nothing from the inbox is ever written under Check, where it could be run.
     return escape(known.get(role) or "")
