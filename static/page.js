@@ -47,6 +47,12 @@ filters?.addEventListener("keydown", (event) => {
 filters?.addEventListener("change", (event) => {
   if (event.target.matches("select") && !browsing && !event.target.closest(":popover-open")) filters.requestSubmit();
 });
+// Back may bring a page as it was left, with the menus that led away from it.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted || !filters) return;
+  filters.reset();
+  filters.elements.q.value = new URLSearchParams(location.search).get("q") ?? "";
+});
 filters?.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
 });

@@ -1,5 +1,6 @@
 """What a person does to a row short of answering it, and answers to several rows."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -9,7 +10,9 @@ from inbox.actions import lifecycle
 from inbox.actions.answering import undo_answer
 from inbox.actions.writing import change, lock, record, require_open, require_responder, write
 from inbox.models import Blocker, Event, Person
+from inbox.queries.blockers import how_it_was_settled
 from inbox.queries.lines import options_signature
+from inbox.queries.siblings import KINSHIP
 from inbox.rules.durations import in_words
 from inbox.rules.errors import Conflict, Invalid
 from inbox.rules.vocabulary import Impact, Route, Status
@@ -58,14 +61,26 @@ def wake(*, blocker_id: int, by: Person, via: Route) -> Blocker:
 
 
 @write
-def undo_seen_answer(*, blocker_id: int, revision: int, by: Person, via: Route) -> Blocker:
-    """Undoes the answer that the person was looking at, and never one that was given since."""
+def undo_seen_answer(
+    *, blocker_id: int, revision: int, by: Person, via: Route, given_by: int | None = None
+) -> str:
+    """Undoes the answer that the person was looking at, and never one that was given since.
+
+    Someone else's is undone only if `given_by` names them. Returns the note, if it was the person's own.
+    """
+    require_responder(by)
     row = lock(blocker_id)
     if not row.is_open and row.revision != revision:
         raise Conflict(
             f"{row} has been reopened and answered again. Nothing was undone.", code="newer_answer"
         )
-    return undo_answer(blocker_id=blocker_id, by=by, via=via)
+    if row.awaits_collection and row.answered_by_id not in (by.pk, given_by):
+        raise Conflict(
+            f"{how_it_was_settled(row)} Nothing was undone: confirm that you mean to take back their answer.",
+            code="not_yours",
+        )
+    undo_answer(blocker_id=blocker_id, by=by, via=via)
+    return row.note if row.answered_by_id == by.pk else ""
 
 
 def require_same_options(blocker_ids: Collection[int]) -> None:
@@ -75,6 +90,21 @@ def require_same_options(blocker_ids: Collection[int]) -> None:
         raise Invalid(
             "These rows have different options, or mean different things by them, so nothing was answered. "
             "Answer them one by one, or send them back together.",
+            field="rows",
+        )
+
+
+def require_no_siblings(blocker_ids: Collection[int]) -> None:
+    """Siblings are most often one request reworded, and approving two would permit the act twice."""
+    rows = Blocker.objects.filter(pk__in=blocker_ids, status=Status.OPEN).order_by("pk")
+    sets = defaultdict(list)
+    for pk, *kin in rows.values_list("pk", *KINSHIP):
+        sets[tuple(kin)].append(pk)
+    for first, second, *more in (ids for ids in sets.values() if len(ids) > 1):
+        named = f"#{first}, #{second} and {len(more)} more" if more else f"#{first} and #{second}"
+        raise Invalid(
+            f"Nothing was answered: {named} come from one agent and read the same, so one verdict approves "
+            "at most one of them. Answer the one that you mean, and refuse or send back the rest.",
             field="rows",
         )
 

@@ -9,9 +9,13 @@ from datetime import datetime, timedelta
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from inbox.models import Blocker, Dependency, PageState
+from inbox.queries.blockers import same_question
+from inbox.queries.contrasts import Contrast, contrasts
 from inbox.queries.fleet import held_up_counts
+from inbox.queries.pasts import Past, pasts
+from inbox.queries.siblings import Siblings
 from inbox.rules import durations
-from inbox.rules.options import Option, folded
+from inbox.rules.options import Option, folded, is_no
 from inbox.rules.vocabulary import Status
 
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
@@ -25,6 +29,20 @@ class Line:
     waits_for: list[int]
     blocks: list[int]
     held_up: int  # agents
+    contrast: Contrast
+    past: Past
+    siblings: Siblings | None = None  # the rows behind this line
+    is_unfolded: bool = False  # it stands behind another's line, which is open
+
+    @property
+    def question(self) -> str:
+        """What an answer is bound to. A restore can take a revision back, so the digest goes with it."""
+        return f"{self.row.revision}:{self.row.digest}"
+
+    @property
+    def needs_panel(self) -> bool:
+        """The line cannot show all that tells the row from a sibling or an earlier revision."""
+        return self.contrast.needs_panel or (self.past.revised is not None and self.past.revised.is_cut)
 
     @property
     def waited(self) -> timedelta:
@@ -51,6 +69,10 @@ class Line:
         return any(option["meaning"] for option in self.row.options)
 
     @property
+    def noes(self) -> list[str]:
+        return [option["word"] for option in self.row.options if is_no(option["word"])]
+
+    @property
     def options_signature(self) -> str:
         return options_signature(self.row.options)
 
@@ -58,8 +80,10 @@ class Line:
     def evidence_version(self) -> str:
         """Differs when evidence that is open in the table should be read again."""
         row = self.row
-        facts = (row.revision, row.repeats, row.checks, row.status, row.impact, row.urgent, self.is_snoozed)
-        return ".".join(map(str, facts))
+        log = (row.missing, row.repeats, row.checks, row.last_check, row.thin, row.pruned_at)
+        standing = (row.status, row.note, row.impact, row.urgent, row.impact_set_by_person, self.is_snoozed)
+        facts = (self.question, log, standing, self.before and self.before.pk)
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def options_signature(options: Sequence[Option]) -> str:
@@ -71,26 +95,35 @@ def options_signature(options: Sequence[Option]) -> str:
 
 
 def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
-    """Leaves the long evidence unread."""
-    last_answer = _answered().filter(fingerprint=OuterRef("fingerprint"), project=OuterRef("project"))
-    rows = list(
+    """Leaves the attempts unread."""
+    answered = _answered().filter(project=OuterRef("project")).values("pk")
+    found = list(
         Blocker.objects.filter(pk__in=ids)
         .select_related("agent", "answered_by")
-        .defer("attempted", "missing", "close_note")
-        .annotate(before_id=Subquery(last_answer.values("pk")[:1]))
+        .defer("attempted", "close_note")
+        .annotate(
+            # The two cases of `same_question`.
+            task_before=Subquery(answered.filter(fingerprint=OuterRef("fingerprint"), exact=False)[:1]),
+            approval_before=Subquery(answered.filter(digest=OuterRef("digest"))[:1]),
+        )
     )
+    before_ids = {row.pk: row.task_before if row.is_task else row.approval_before for row in found}
+    rows: list[Blocker] = list(found)
     # No row is numbered 0. Asking for it keeps the number of queries the same on every page.
-    before = _answered().in_bulk([0, *(row.before_id for row in rows if row.before_id)])
+    before = _answered().in_bulk([0, *filter(None, before_ids.values())])
+    contrast_of, past_of = contrasts(rows), pasts(rows)
     waits_for, blocks = _dependencies(ids)
     held_up = held_up_counts(ids)
     return {
         row.pk: Line(
             row=row,
             now=now,
-            before=before.get(row.before_id) if row.is_open else None,
+            before=before.get(before_ids[row.pk]) if row.is_open else None,
             waits_for=waits_for[row.pk],
             blocks=blocks[row.pk],
             held_up=held_up.get(row.pk, 0),
+            contrast=contrast_of.get(row.pk, Contrast()),
+            past=past_of.get(row.pk, Past()),
         )
         for row in rows
     }
@@ -98,9 +131,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
 
 def earlier_answers(row: Blocker, *, limit: int = 5) -> list[Blocker]:
     """Other answers to the same question in this project, newest first."""
-    return list(
-        _answered().filter(fingerprint=row.fingerprint, project=row.project).exclude(pk=row.pk)[:limit]
-    )
+    return list(_answered().filter(same_question(row), project=row.project).exclude(pk=row.pk)[:limit])
 
 
 def _answered() -> QuerySet[Blocker]:

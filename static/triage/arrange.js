@@ -2,7 +2,8 @@
 
 import { hasDraft } from "./notes.js";
 import { isExpanded } from "./panel.js";
-import { board, current, isInView, rows } from "./rows.js";
+import { board, current, isInView, rows, topOf } from "./rows.js";
+import { isWriting } from "./typing.js";
 
 // A settled row shows its answer in place until the reader has been still for this long.
 const LINGER_MS = 8000;
@@ -15,14 +16,13 @@ for (const type of ["pointermove", "pointerdown", "keydown", "wheel"]) {
 export const departedAt = new WeakMap();
 
 const isIdle = () => performance.now() - lastActive > LINGER_MS;
-const topOf = (element) => element.getBoundingClientRect().top;
 
 /** The rows that must stay where they are, the pointer's first. */
 export function anchors() {
   // A finger leaves a hover behind it, and a settled row may let go of an idle focus.
   const pointed = matchMedia("(hover: hover)").matches && rows.querySelector(":scope > :hover");
   const focused = current();
-  const holdsFocus = focused?.parentNode === rows && !(focused.matches(".settled") && isIdle());
+  const holdsFocus = focused?.parentNode === rows && (isWriting() || !(focused.matches(".settled") && isIdle()));
   return [pointed, holdsFocus && focused].filter((row) => row && isInView(row));
 }
 
@@ -79,7 +79,7 @@ export function arrange(order, held, { asked }) {
 }
 
 // A snoozed row's note is saved, and comes back with it.
-const isInUse = (row) => (hasDraft(row) && !row.matches(".snoozed")) || row.matches(".row:has(.tick:checked)");
+const isInUse = (row) => isWriting(row) || (hasDraft(row) && !row.matches(".snoozed")) || row.matches(".row:has(.tick:checked)");
 
 function mayLeave(row, isAtOrAboveAnchor) {
   if (isInUse(row) || hasDraft(row) || isExpanded(row)) return false;

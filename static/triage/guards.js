@@ -7,33 +7,67 @@ const DOUBLE_CLICK_PIXELS = 12;
 const REACTION_MS = 500;
 const READING_MS = 1000;
 
-const arrivedAt = new WeakMap();
+const movedAt = new WeakMap();
+const keysWaitUntil = new WeakMap();
 const unreadUntil = new WeakMap();
 let lastClick = { timeStamp: -Infinity };
 let aimedAt = 0;
+let wasKey = false;
 
-/** The row has just come to where it is, through no act of the reader's. */
+/** Whether the reader's last act was a key, and not a click or a tap. */
+export const byKeyboard = () => wasKey;
+
+function holdKeys(row, duration) {
+  keysWaitUntil.set(row, Math.max(keysWaitUntil.get(row) ?? 0, performance.now() + duration));
+}
+
+/** The row has just come to where it is, through no act of the reader's. A key still finds the row that it was on. */
+export function noteMove(row) {
+  movedAt.set(row, performance.now());
+  if (!row.contains(document.activeElement)) holdKeys(row, REACTION_MS);
+}
+
+/** The row is new on the screen, or open again. */
 export function noteArrival(row) {
-  arrivedAt.set(row, performance.now());
+  movedAt.set(row, performance.now());
+  holdKeys(row, READING_MS);
+}
+
+/** `row` has replaced `earlier` in the same place. */
+export function inheritMoves(row, earlier) {
+  for (const times of [movedAt, keysWaitUntil]) if (times.has(earlier)) times.set(row, times.get(earlier));
 }
 
 /** Someone who was already at the row is stopped once, however much later they answer. */
 export function noteChange(row, { wasAttended }) {
   row.dataset.changed = "";
+  holdKeys(row, READING_MS);
   unreadUntil.set(row, wasAttended ? Infinity : performance.now() + READING_MS);
 }
 
 /** The reader has been told of the change. */
 export const forgive = (row) => unreadUntil.delete(row);
 
-export function mayAnswer(row) {
-  if (!(performance.now() < unreadUntil.get(row))) return true;
-  forgive(row);
-  complain(`#${row.dataset.id} has changed since you read it, so your answer was not sent. Read it, then answer again.`);
+/** The reader brought the row here, and knows what it asks. */
+export const expectRow = (row) => keysWaitUntil.delete(row);
+
+function refuse(why) {
+  complain(why);
   return false;
 }
 
-addEventListener("pointermove", ({ pointerType }) => pointerType === "mouse" && (aimedAt = performance.now()));
+export function mayAct(rows) {
+  const fresh = wasKey && rows.find((row) => performance.now() < keysWaitUntil.get(row));
+  return !fresh || refuse(`#${fresh.dataset.id} had only just appeared, moved or changed, so nothing was sent. Read it first.`);
+}
+
+export function mayAnswer(rows) {
+  const unread = rows.filter((row) => performance.now() < unreadUntil.get(row));
+  if (!unread.length) return mayAct(rows);
+  unread.forEach(forgive);
+  const told = unread.map((row) => `#${row.dataset.id} has changed since you read it`).join(", and ");
+  return refuse(`${told}, so your answer was not sent. Read it, then answer again.`);
+}
 
 function guardClick(event) {
   // A click made with the keyboard has no count and no place.
@@ -45,11 +79,14 @@ function guardClick(event) {
   lastClick = event;
   if (button?.form?.method !== "post") return;
   if (isSecond && (event.detail > 1 || !isSameControl)) return event.preventDefault();
-  const arrived = arrivedAt.get(button.closest(".row"));
-  if (performance.now() - arrived < REACTION_MS && aimedAt < arrived) {
+  const moved = movedAt.get(button.closest(".row, .recent li, .bulk, .blocker"));
+  if (performance.now() - moved < REACTION_MS && aimedAt < moved) {
     event.preventDefault();
-    complain("That row had only just moved there, so nothing was sent.");
+    complain("That button had only just moved there, so nothing was sent.");
   }
 }
 
+addEventListener("keydown", () => (wasKey = true), { capture: true });
+addEventListener("pointerdown", () => (wasKey = false), { capture: true });
+addEventListener("pointermove", ({ pointerType }) => pointerType === "mouse" && (aimedAt = performance.now()));
 addEventListener("click", guardClick, { capture: true });

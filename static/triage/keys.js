@@ -1,10 +1,13 @@
 // The keys that templates/triage/keys.html lists.
 
+import { mayAct } from "./guards.js";
 import { collapse, isExpanded, noteOf, putNoteAway, toggleEvidence } from "./panel.js";
 import { current, focusOn, isInView, isOpen, move } from "./rows.js";
-import { bulk, clearSelection, selectedRows, toggle } from "./selection.js";
+import { bulk, clearSelection, selectedRows, takeLosses, toggle } from "./selection.js";
+import { toggleSiblings } from "./siblings.js";
 import { takeStep, undoLast } from "./steps.js";
-import { dismiss, tell } from "./toast.js";
+import { complain, dismiss, tell } from "./toast.js";
+import { endTyping, expectTyping, isField, isStrayText } from "./typing.js";
 
 // Nobody reads the next row this fast, so a second number is a bounce, or a held key that is sent as taps.
 const READING_MS = 250;
@@ -15,10 +18,17 @@ let lastNumberAt = -Infinity;
 
 const currentRow = () => (current()?.matches(".row") ? current() : null);
 
+/** A key that was meant for the selection must not fall on the focused row. */
+function hasLostSelection() {
+  const losses = !selectedRows().length && takeLosses();
+  if (losses) complain(`Nothing was sent, as no row is selected now. ${losses}`);
+  return Boolean(losses);
+}
+
 function answer(number, at) {
   const isTooSoon = at - lastNumberAt < READING_MS;
   lastNumberAt = at;
-  if (isTooSoon || !bulk) return;
+  if (isTooSoon || !bulk || hasLostSelection()) return;
   const stop = current();
   if (selectedRows().length) return bulk.querySelectorAll(".word")[number - 1]?.click();
   if (stop?.matches(".group")) return tell("Press x to select this group, then a number to answer all of it.");
@@ -28,24 +38,33 @@ function answer(number, at) {
 }
 
 function snooze() {
+  if (hasLostSelection()) return;
   const chosen = selectedRows().length ? selectedRows() : [currentRow()].filter(isOpen);
   if (bulk) takeStep(chosen.every((row) => row.matches(".snoozed")) ? "wake" : "snooze", chosen);
 }
 
 function undo() {
-  const button = current()?.querySelector(".undo");
-  if (button) button.click();
+  const theirs = current()?.querySelector(".undo-theirs");
+  const own = current()?.querySelector(".undo");
+  if (theirs) complain(`Nothing was undone: that answer is ${theirs.dataset.by}’s. To take it back, use its button.`);
+  else if (own) mayAct([current()]) && own.click();
   else if (bulk) undoLast();
 }
 
 function addNote() {
+  if (!bulk) return;
   const row = currentRow();
-  (selectedRows().length ? bulk.elements.note : row && noteOf(row))?.focus();
+  const losses = !selectedRows().length && takeLosses();
+  if (losses) return expectTyping(losses);
+  const field = selectedRows().length ? bulk.elements.note : row && noteOf(row);
+  if (field) field.focus();
+  else expectTyping("There is no open row here to take a note.");
 }
 
 function backOut({ target }) {
   const row = currentRow();
   dismiss();
+  endTyping();
   if (target.matches("textarea") && row) {
     row.focus({ preventScroll: true });
     putNoteAway(row);
@@ -60,6 +79,7 @@ const KEYS = {
   n: addNote,
   u: undo,
   s: snooze,
+  m: () => toggleSiblings(current()?.querySelector(".siblings")),
   a: () => currentRow()?.querySelector(".paging button")?.click(),
   o: () => current()?.querySelector("a")?.click(),
   x: ({ shiftKey }) => current()?.matches("tr") && toggle(current(), shiftKey ? { wholeGroup: true } : {}),
@@ -81,15 +101,19 @@ export function onKey(event) {
     return;
   }
   if (event.key === "Escape") {
+    if (document.querySelector(".confirm:popover-open")) return;
     // In a search field it would also wipe the search.
     if (event.target === search) event.preventDefault();
     return backOut(event);
   }
-  if (event.target.matches("textarea, select, input:not(.tick)")) return;
+  if (isField(event.target)) return;
   const by = MOVES[event.key.toLowerCase()] ?? (event.target === current() ? ARROWS[event.key] : 0);
   const action = by ? () => move(by) : actionFor(event);
-  if (action || (event.key === "Enter" && event.repeat)) event.preventDefault();
+  if (isStrayText(event, { isShortcut: Boolean(action) })) return event.preventDefault();
+  // On a tick, Enter would press the bar's first word.
+  if (action || (event.key === "Enter" && (event.repeat || event.target.matches(".tick")))) event.preventDefault();
   if (by) lastNumberAt = -Infinity;
+  if (by && !selectedRows().length) takeLosses();
   if (action && (by || !event.repeat)) action(event);
 }
 

@@ -1,5 +1,6 @@
 // Asking the server what has changed, and sending it steps, in such an order that no old reply hides a newer one.
 
+import { isPressed } from "./pointer.js";
 import { home, parse, request } from "./request.js";
 import { allRows, board } from "./rows.js";
 import { settle, update } from "./update.js";
@@ -13,14 +14,6 @@ let stepsSent = 0;
 let polls = 0;
 let isNewView = false;
 let timer;
-let isPressed = false;
-
-// Replacing a button between the press and the release would swallow the click.
-addEventListener("pointerdown", () => (isPressed = true));
-for (const type of ["pointerup", "pointercancel", "pointerleave", "contextmenu", "keydown", "blur"]) {
-  addEventListener(type, () => (isPressed = false));
-}
-addEventListener("pointermove", ({ buttons }) => (isPressed = buttons > 0));
 
 const onScreen = () => ({ "Inbox-On-Screen": allRows().map((row) => row.dataset.id).join(" ") });
 
@@ -34,7 +27,7 @@ export async function poll({ asked = false } = {}) {
   const { status, text } = await request("GET", `${home}live${location.search}`, { headers, timeout: 5000 });
   if (number !== polls) return;
   timer = setTimeout(poll, document.hidden ? WHILE_HIDDEN_MS : EVERY_MS);
-  if (sentBefore !== stepsSent || unsent || isPressed) return;
+  if (sentBefore !== stepsSent || unsent || isPressed()) return;
   const reply = status === 200 && parse(text).getElementById("update");
   if (!reply) return settle();
   update(reply, { asked: isNewView });

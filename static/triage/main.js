@@ -3,8 +3,10 @@
 import { onKey } from "./keys.js";
 import { poll, startPolling } from "./live.js";
 import { restoreDraft, toggleEvidence } from "./panel.js";
+import { restorePlace } from "./place.js";
 import { allRows, focusOn, rows } from "./rows.js";
 import { showSelection } from "./selection.js";
+import { toggleSiblings } from "./siblings.js";
 import { submit } from "./steps.js";
 
 const SEARCH_AFTER_MS = 200;
@@ -35,9 +37,10 @@ search.addEventListener("keydown", async (event) => {
 
 rows.addEventListener("click", (event) => {
   const row = event.target.closest(".row");
-  const isOnQuestion = event.target.closest(".question, .weight, .when") && !event.target.closest("button");
+  const isOnQuestion = event.target.closest(".question, .weight, .when") && !event.target.closest("button, .overflow");
   if (!row || !isOnQuestion || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  if (event.target.closest(".siblings")) return toggleSiblings(event.target.closest(".siblings"));
   if (!getSelection().isCollapsed && row.contains(getSelection().anchorNode)) return;
   row.focus({ preventScroll: true });
   toggleEvidence(row);
@@ -49,4 +52,5 @@ document.addEventListener("keydown", onKey);
 document.addEventListener("submit", submit);
 allRows().forEach(restoreDraft);
 showSelection();
+restorePlace();
 startPolling();

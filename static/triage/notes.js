@@ -1,6 +1,7 @@
 // Notes: they outlive a reload of this tab, and are checked for secrets as they are typed.
 
 import { home, request } from "./request.js";
+import { stored } from "./storage.js";
 
 const CHECK_AFTER_MS = 250;
 const DRAFT = `note:${document.querySelector("[data-person]").dataset.person}:`;
@@ -11,16 +12,8 @@ const warningOf = (field) => field.parentNode.querySelector(".secret");
 
 export const hasDraft = (row) => Boolean(row.querySelector("textarea")?.value.trim());
 
-// A browser may be set to refuse storage. The note then lasts as long as the page.
-function stored(use) {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return null;
-  }
-}
-
 export const savedDraft = (formId) => stored((storage) => storage.getItem(DRAFT + formId)) ?? "";
+export const saveDraft = (formId, note) => stored((storage) => storage.setItem(DRAFT + formId, note));
 export const forgetDraft = (formId) => stored((storage) => storage.removeItem(DRAFT + formId));
 
 export function clearNote(form) {
@@ -44,7 +37,7 @@ export async function showSecretWarning(form) {
 document.addEventListener("input", ({ target: field }) => {
   if (field.name !== "note") return;
   const { form } = field;
-  stored((storage) => storage.setItem(DRAFT + form.id, field.value));
+  saveDraft(form.id, field.value);
   clearTimeout(timer);
   timer = setTimeout(() => form.isConnected && showSecretWarning(form), CHECK_AFTER_MS);
 });

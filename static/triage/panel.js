@@ -4,43 +4,54 @@ import { hasDraft, savedDraft } from "./notes.js";
 import { patch } from "./patch.js";
 import { home, parse, request } from "./request.js";
 import { isOpen } from "./rows.js";
+import { isWriting } from "./typing.js";
 
 const noteTemplate = document.getElementById("note-template");
 const panelOf = (row) => row.querySelector(".panel");
+const loading = new WeakSet();
 const evidenceOf = (row) => row.querySelector(".opened");
 
 export const isExpanded = (row) => Boolean(evidenceOf(row));
+
+/** Its panel is open, and still shows an earlier question or none. */
+export const isLagging = (row) => isExpanded(row) && evidenceOf(row).dataset.question !== row.dataset.question;
 
 export function toggleEvidence(row) {
   if (isExpanded(row)) return collapse(row);
   panelOf(row).prepend(parse('<div class="opened"><p class="muted">Loading…</p></div>'));
   row.querySelector(".action").ariaExpanded = "true";
   noteOf(row);
-  reloadEvidence(row).then(() => row.contains(document.activeElement) && row.scrollIntoView({ block: "nearest" }));
+  return reloadEvidence(row).then(() => row.contains(document.activeElement) && row.scrollIntoView({ block: "nearest" }));
 }
 
 export function collapse(row) {
-  if (panelOf(row).contains(document.activeElement)) row.focus({ preventScroll: true });
+  if (panelOf(row).contains(document.activeElement) && !isWriting()) row.focus({ preventScroll: true });
   evidenceOf(row)?.remove();
   row.querySelector(".action").ariaExpanded = "false";
   putNoteAway(row);
 }
 
 export function putNoteAway(row) {
-  if (!hasDraft(row) && !isExpanded(row)) row.querySelector(".note")?.remove();
+  if (!hasDraft(row) && !isExpanded(row) && !isWriting(row)) row.querySelector(".note")?.remove();
 }
 
-export async function reloadEvidence(row, around = (change) => change()) {
+/** Asked after every poll, so a load that failed is tried again. */
+export function followEvidence(row, around) {
+  if (isExpanded(row) && evidenceOf(row).dataset.evidence !== row.dataset.evidence) reloadEvidence(row, around);
+}
+
+async function reloadEvidence(row, around = (change) => change()) {
+  if (loading.has(row)) return;
+  loading.add(row);
   const { status, text } = await request("GET", `${home}b/${row.dataset.id}/evidence`);
+  loading.delete(row);
   const shown = evidenceOf(row);
   if (!shown) return;
   if (status !== 200) {
     if (!shown.querySelector(".evidence")) shown.textContent = "The evidence could not be loaded.";
     return;
   }
-  const scrolled = [...shown.querySelectorAll(".output")].map((output) => output.scrollTop);
   around(() => patch(shown, parse(text).firstElementChild));
-  row.querySelectorAll(".output").forEach((output, at) => (output.scrollTop = scrolled[at] ?? 0));
 }
 
 export function restoreDraft(row) {

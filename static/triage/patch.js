@@ -15,7 +15,11 @@ export function patch(old, fresh) {
   remember(fresh);
   const focused = old.contains(document.activeElement) ? document.activeElement : null;
   const fallback = focused?.closest("[tabindex='-1']")?.id;
+  const scrolled = [...old.querySelectorAll(".output")].map((output) => output.scrollTop);
+  const unfolded = [...old.querySelectorAll("details")].map((details) => details.open);
   old.replaceWith(fresh);
+  fresh.querySelectorAll("details").forEach((details, at) => (details.open = unfolded[at] ?? details.open));
+  fresh.querySelectorAll(".output").forEach((output, at) => scrolled[at] && (output.scrollTop = scrolled[at]));
   if (focused) (twinOf(focused, fresh) ?? document.getElementById(fallback))?.focus({ preventScroll: true });
   return fresh;
 }

@@ -3,10 +3,12 @@
 export const board = document.getElementById("board");
 export const rows = document.getElementById("rows");
 
-const STOPS = "#rows > tr, .recent li";
+export const STOPS = "#rows > tr, .recent li";
 
 export const rowNumbered = (id) => document.getElementById(`row-${id}`);
 export const isOpen = (row) => Boolean(row?.classList.contains("open"));
+export const topOf = (element) => element.getBoundingClientRect().top;
+export const numbers = (some) => some.map((row) => `#${row.dataset.id}`).join(", ");
 export const allRows = () => [...rows.querySelectorAll(":scope > .row")];
 
 /** The row, group heading or recent answer that has the focus. */

@@ -2,12 +2,12 @@
 
 import { addCopyButtons } from "../page.js";
 import { anchors, arrange, departedAt, steadily } from "./arrange.js";
-import { noteArrival, noteChange } from "./guards.js";
+import { inheritMoves, noteArrival, noteChange, noteMove } from "./guards.js";
 import { hasDraft } from "./notes.js";
-import { isExpanded, reloadEvidence, restoreDraft } from "./panel.js";
+import { followEvidence, isExpanded, restoreDraft } from "./panel.js";
 import { patch, remember } from "./patch.js";
-import { board, isOpen, rows } from "./rows.js";
-import { showSelection } from "./selection.js";
+import { STOPS, allRows, board, isOpen, rows, topOf } from "./rows.js";
+import { showSelection, watchingSelection } from "./selection.js";
 
 const REGIONS = ["summary", "banners", "below"];
 const cellsOf = (row) => [...row.querySelectorAll(":scope > :not(.panel)")];
@@ -36,14 +36,19 @@ export function update(reply, { asked = false } = {}) {
     document.title = reply.dataset.title;
     tidy(held, { asked });
   };
-  if (asked) change();
-  else watchingMoves(change);
+  watchingSelection(asked ? change : () => watchingMoves(change));
+  followPanels();
 }
 
 /** With nothing new from the server, rows that were held may now be free to go to their places. */
 export function settle() {
   const isInOrder = order.length === rows.children.length && order.every((row, at) => rows.children[at] === row);
   if (!isInOrder || board.style.paddingTop) watchingMoves(() => tidy(anchors()));
+  followPanels();
+}
+
+function followPanels() {
+  for (const row of allRows()) followEvidence(row, watchingMoves);
 }
 
 function tidy(held, { asked = false } = {}) {
@@ -53,10 +58,14 @@ function tidy(held, { asked = false } = {}) {
 }
 
 function watchingMoves(change) {
-  const tops = new Map([...rows.children].map((row) => [row, row.getBoundingClientRect().top]));
+  // By id, since the recent answers are replaced whole.
+  const before = new Map([...document.querySelectorAll(STOPS)].map((row) => [row.id, { row, top: topOf(row) }]));
   steadily(change);
-  for (const row of rows.children) {
-    if (!(Math.abs(row.getBoundingClientRect().top - tops.get(row)) < 2)) noteArrival(row);
+  for (const row of document.querySelectorAll(STOPS)) {
+    const was = before.get(row.id);
+    if (!was) noteArrival(row);
+    else if (Math.abs(topOf(row) - was.top) >= 2) noteMove(row);
+    else if (row !== was.row) inheritMoves(row, was.row);
   }
 }
 
@@ -70,6 +79,7 @@ function admit(row, asked) {
 function patchRow(row, fresh, held) {
   const [wasOpen, was] = [isOpen(row), { ...row.dataset }];
   const wasSelected = Boolean(row.querySelector(".tick:checked"));
+  const hadFocus = row.contains(document.activeElement);
   const [cells, freshCells] = [cellsOf(row), cellsOf(fresh)];
   const heights = wasOpen && !isOpen(fresh) ? cells.map((cell) => cell.getBoundingClientRect().height) : null;
   cells.forEach((cell, at) => {
@@ -81,10 +91,9 @@ function patchRow(row, fresh, held) {
   Object.assign(row.dataset, fresh.dataset);
   if (!isOpen(row)) delete row.dataset.changed;
   if (isOpen(row) && !wasOpen) noteArrival(row);
-  if (isOpen(row) && wasOpen && was.revision !== row.dataset.revision) {
-    noteChange(row, { wasAttended: held.includes(row) || wasSelected || hasDraft(row) || isExpanded(row) });
+  if (isOpen(row) && wasOpen && was.question !== row.dataset.question) {
+    noteChange(row, { wasAttended: held.includes(row) || hadFocus || wasSelected || hasDraft(row) || isExpanded(row) });
   }
-  if (isExpanded(row) && was.evidence !== row.dataset.evidence) reloadEvidence(row, watchingMoves);
   row.querySelector(".action")?.setAttribute("aria-expanded", isExpanded(row));
   return row;
 }

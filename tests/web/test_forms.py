@@ -72,6 +72,24 @@ def test_an_old_tab_cannot_undo_an_answer_that_it_never_showed(agent, ana, row, 
     assert stored(row).verdict == "hold"
 
 
+def test_another_persons_answer_is_undone_only_by_naming_them(ana, person, row, bo):
+    bo.answers(row, "hold", note="Bo's reasons")
+    for form in ({}, {"given_by": person.model.pk}):
+        assert "confirm that you mean" in step(ana, row, "undo", **form).text
+    assert together(ana, [row], "undo").status_code == 409
+    step(ana, row, "undo", given_by=bo.model.pk)
+    assert stored(row).is_open
+    assert "\n</textarea>" in ana.get(f"/b/{row.id}").text
+
+
+def test_a_note_beside_a_step_that_takes_none_is_kept_or_named(ana, row):
+    step(ana, row, "urgency", urgent=1)
+    step(ana, row, "ack", note="  Half a thought")
+    assert "\n  Half a thought</textarea>" in ana.get(f"/b/{row.id}").text
+    together(ana, [row], "snooze", note="Later")
+    assert "Your note was not sent" in ana.get("/").text
+
+
 def test_sending_back_needs_words(agent, ana, row):
     assert "Write a note first" in step(ana, row, "return", note=" ").text
     step(ana, row, "return", note="Ask legal")

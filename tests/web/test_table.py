@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from inbox.actions.marks import set_mark
 from inbox.models import Blocker, Event, Mark
-from inbox.queries import table
+from inbox.queries import groups, table
 from inbox.queries.filters import read_filters
 from inbox.queries.summary import inbox_version
 from tests.web.triage_support import SHIP_OR_HOLD, listed, signed_in, words_of
@@ -71,8 +71,8 @@ def test_an_empty_inbox_teaches_and_a_cleared_one_says_so(agent, person, ana):
 
 
 def test_rows_of_one_project_that_share_a_key_stand_together(agent, new_agent, ana):
-    first = agent.files("Allow the push", key="guard", impact="CRITICAL")
-    between = agent.files("Something else", impact="HIGH")
+    first = agent.files("Allow the push", key="guard")
+    between = agent.files("Something else")
     elsewhere = new_agent("stranger", project="other").files("Allow the push", key="guard")
     second = new_agent("borealis").files("Allow the push", key="guard")
     assert listed(ana) == [first.id, second.id, between.id, elsewhere.id]
@@ -81,9 +81,9 @@ def test_rows_of_one_project_that_share_a_key_stand_together(agent, new_agent, a
 
 @pytest.mark.parametrize("gathered_up_to", [20, 1])
 def test_a_group_never_lifts_a_row_above_one_it_depends_on(gathered_up_to, agent, ana, monkeypatch):
-    monkeypatch.setattr(table, "MAX_GATHERED", gathered_up_to)
+    monkeypatch.setattr(groups, "MAX_GATHERED", gathered_up_to)
     one, two, three = (agent.as_instance(name) for name in "abc")
-    first = one.files("Allow the push", key="guard", impact="CRITICAL")
+    first = one.files("Allow the push", key="guard")
     needed = two.files("Create the branch")
     waiting = two.files("Allow the push", key="guard", depends_on=[needed.id])
     free = three.files("Allow the push", key="guard")
@@ -95,19 +95,32 @@ def test_a_group_never_lifts_a_row_above_one_it_depends_on(gathered_up_to, agent
 
 def test_every_row_is_on_exactly_one_page_however_it_is_grouped(agent, monkeypatch):
     monkeypatch.setattr(table, "PAGE_SIZE", 4)
-    monkeypatch.setattr(table, "MAX_GATHERED", 5)
+    monkeypatch.setattr(groups, "MAX_GATHERED", 5)
     ids = [agent.files(f"Question {number}").id for number in range(13)]
+    shapes = st.fixed_dictionaries(
+        {
+            "key": st.sampled_from([None, None, "a", "b", "c"]),
+            "wording_hash": st.sampled_from("wxyz"),
+            "instance": st.sampled_from("pqrst"),
+        }
+    )
+
+    def read(opened=()):
+        def page(number):
+            return table.read_table(read_filters({}), page=number, now=timezone.now(), opened=opened)
+
+        pages = map(page, range(1, page(1).pages + 1))
+        return [line for each in pages for group in each.groups for line in group.lines]
 
     @settings(max_examples=25)
-    @given(st.lists(st.sampled_from([None, "a", "b", "c"]), min_size=13, max_size=13))
-    def check(keys):
-        for pk, key in zip(ids, keys, strict=True):
-            Blocker.objects.filter(pk=pk).update(key=key)
-        first = table.read_table(read_filters({}), page=1, now=timezone.now())
-        later = [
-            table.read_table(read_filters({}), page=n, now=timezone.now()) for n in range(2, first.pages + 1)
-        ]
-        assert sorted(line.row.pk for page in [first, *later] for g in page.groups for line in g.lines) == ids
+    @given(st.lists(shapes, min_size=13, max_size=13))
+    def check(rows):
+        for pk, shape in zip(ids, rows, strict=True):
+            Blocker.objects.filter(pk=pk).update(**shape)
+        folded = read()
+        assert len(folded) == len({(shape["wording_hash"], shape["instance"]) for shape in rows})
+        opened = [line.siblings.name for line in folded if line.siblings]
+        assert sorted(line.row.pk for line in read(opened)) == ids
 
     check()
 
@@ -142,6 +155,9 @@ def test_the_number_of_queries_does_not_depend_on_the_rows(agent, new_agent, per
         other.closes(answered)
         other.files(f"Asked before {number}", key="shared", urgent=True)
         agent.files(f"Waits {number}", depends_on=[first.id])
+        agent.edits(
+            agent.files("Reworded", missing=f"Draft {number}", **SHIP_OR_HOLD), missing=f"Copy {number}"
+        )
     agent.post("/heartbeat", {"blocked_by": first.id}).raise_for_status()
     other.post("/heartbeat", {"waits_on": [agent.name]}).raise_for_status()
     assert queries() == few

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.triage_support import SHIP_OR_HOLD, line, press, stored, word
+from tests.web.triage_support import SHIP_OR_HOLD, all_sent, line, press, stored, word
 
 
 def three_rows(agent):
@@ -72,7 +72,7 @@ def test_a_held_key_and_a_double_click_answer_one_row_each(agent, person, open_p
         button.hover()
         page.mouse.down(click_count=2)
         page.mouse.up(click_count=2)
-    page.evaluate("import('/static/triage/live.js').then((live) => live.allSent())")
+    all_sent(page)
     assert [stored(row).verdict for row in (first, second, third)] == ["ship", "hold", ""]
 
 

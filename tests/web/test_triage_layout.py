@@ -17,9 +17,12 @@ SPILLING = """() => [...document.querySelectorAll("html, .action, .meaning, .wor
 
 
 @pytest.fixture
-def awkward(agent, person):
+def awkward(agent, person, bo):
     """Returns the row with the most in it."""
     person.answers(agent.files("Already answered"), "done")
+    bo.answers(agent.files("Answered by a colleague"), "done")
+    for letter in "ab":
+        agent.files("Send this?", missing=letter * 300, impact="PREREQ", **SHIP_OR_HOLD)
     agent.files(
         "אשר את ההחזר להזמנה 5512 🎉", options=[{"word": "כן", "meaning": "החזר הכול"}, "לא"], key="k"
     )

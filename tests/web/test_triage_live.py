@@ -7,7 +7,17 @@ from playwright.sync_api import expect
 
 from inbox.actions.marks import set_mark
 from inbox.models import Mark
-from tests.web.triage_support import PHONE, SHIP_OR_HOLD, line, press, stop_polling, stored, word
+from tests.web.triage_support import (
+    PHONE,
+    SHIP_OR_HOLD,
+    hold_time,
+    let_pass,
+    line,
+    press,
+    stop_polling,
+    stored,
+    word,
+)
 
 
 def order(page):
@@ -96,11 +106,11 @@ def test_an_empty_inbox_keeps_its_copy_buttons_until_the_first_row_arrives(agent
 def test_a_tap_does_not_answer_a_row_that_has_just_slid_under_the_finger(agent, person, open_page):
     agent.files("What was aimed at")
     page = open_page(person, **PHONE)
-    page.evaluate("window.frozenAt = performance.now(); performance.now = () => frozenAt; 0")
+    hold_time(page)
     newcomer = agent.files("What took its place", impact="CRITICAL")
     word(page, newcomer, "done").tap()
     expect(page.locator("#toast")).to_contain_text("had only just moved there")
-    page.evaluate("frozenAt += 600")
+    let_pass(page, 0.6)
     word(page, newcomer, "decline").tap()
     expect(line(page, newcomer)).to_contain_text("Answered decline")
 
@@ -133,16 +143,3 @@ def test_a_lost_connection_and_an_expired_sign_in_are_each_shown(agent, person, 
     word(page, row, "decline").click()
     expect(page.locator("#toast")).to_contain_text("your sign-in has expired")
     assert stored(row).is_open
-
-
-def test_a_rows_page_announces_a_change_and_follows_the_answer(agent, person, open_page):
-    row = agent.files("Refund 12 EUR")
-    page = open_page(person, f"/b/{row.id}")
-    page.get_by_label("Note").fill("Fine by me")
-    agent.edits(row, action="Refund 1200 EUR")
-    page.get_by_role("link", name="Read it as it is now").click()
-    expect(page.get_by_label("Note")).to_have_value("Fine by me")
-    page.get_by_role("button", name="done").click()
-    expect(page.get_by_text("Not collected yet")).to_be_visible()
-    assert agent.reads(row).note == "Fine by me"
-    expect(page.get_by_text("Collected by the agent")).to_be_visible()

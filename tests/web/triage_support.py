@@ -54,6 +54,23 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def hold_time(page):
+    """The guards' clock stands still from here on, while polling goes on."""
+    page.evaluate("window.heldAt = performance.now(); performance.now = () => heldAt; 0")
+
+
+def let_pass(page, seconds):
+    page.evaluate(f"heldAt += {seconds * 1000}")
+
+
+def all_sent(page):
+    page.evaluate("import('/static/triage/live.js').then((live) => live.allSent())")
+
+
+def toast(page):
+    return page.locator("#toast")
+
+
 def stop_polling(page):
     """The tab goes on showing what it has, as it does between two polls."""
     page.route("**/live*", lambda route: route.fulfill(status=204))

@@ -7,11 +7,12 @@ from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from inbox.rules.bodies import MAX_NOTE
 from inbox.rules.ids import read_id
 from inbox.rules.text import visible
 from inbox.web.access import PageRequest, responders_only
 from inbox.web.triage import pages
-from inbox.web.triage.steps import SECRET_WARNING, Outcome, Target, holds_secret, take_step
+from inbox.web.triage.steps import SECRET_WARNING, STEPS_WITH_NOTES, Outcome, Target, holds_secret, take_step
 
 
 @responders_only
@@ -20,7 +21,8 @@ def change_row(request: PageRequest, number: str, step: str) -> HttpResponse:
     # A sign-in that interrupted the form ends here with a GET.
     if request.method != "POST":
         return redirect("row", row.pk)
-    target = Target(row.pk, read_id(request.POST.get("revision", "1")) or 0)
+    revision = read_id(request.POST.get("revision", "1")) or 0
+    target = Target(row.pk, revision, request.POST.get("digest", ""), is_unread="unread" in request.POST)
     outcome = take_step(step, [target], _form(request), by=request.user)
     if request.htmx:
         return _updated_table(request, outcome)
@@ -28,21 +30,30 @@ def change_row(request: PageRequest, number: str, step: str) -> HttpResponse:
         context = pages.row_page(request, row.pk) | _kept(request, outcome)
         return render(request, "triage/row.html", context, status=outcome.status)
     messages.success(request, outcome.said)
+    if note := outcome.notes.get(row.pk) or _unsent_note(request, step):
+        pages.keep_note(request, row.pk, note)
+        return redirect("row", row.pk)
     return _to_the_table(request) if request.POST.get("from") == "table" else redirect("row", row.pk)
 
 
 @responders_only
 def change_rows(request: PageRequest, step: str) -> HttpResponse:
-    """Each of `rows` is a row's number, a colon, and its revision."""
+    """Each of `rows` is a row's number, its revision and optionally its digest, with colons between."""
     if request.method != "POST":
         return _to_the_table(request)
-    pairs = (text.partition(":") for text in dict.fromkeys(request.POST.getlist("rows")))
-    targets = [Target(read_id(number) or 0, read_id(revision) or 0) for number, _, revision in pairs]
+    unread = request.POST.getlist("unread")
+    triples = (f"{text}::".split(":")[:3] for text in dict.fromkeys(request.POST.getlist("rows")))
+    targets = [
+        Target(read_id(number) or 0, read_id(revision) or 0, digest, is_unread=number in unread)
+        for number, revision, digest in triples
+    ]
     outcome = take_step(step, targets, _form(request), by=request.user)
     if request.htmx:
         return _updated_table(request, outcome)
     if outcome.said:
         messages.success(request, outcome.said)
+    if _unsent_note(request, step):
+        messages.warning(request, "Your note was not sent: only an answer or sending back takes one.")
     if not outcome.problems:
         return _to_the_table(request)
     selected = [target.blocker_id for target in targets] if outcome.status == 422 else []
@@ -60,6 +71,11 @@ def check_note(request: PageRequest) -> HttpResponse:
 
 def _form(request: PageRequest) -> dict[str, str]:
     return {name: str(value) for name, value in request.POST.items()}
+
+
+def _unsent_note(request: PageRequest, step: str) -> str:
+    note = visible(request.POST.get("note", ""))[:MAX_NOTE]
+    return note if note.strip() and step not in STEPS_WITH_NOTES else ""
 
 
 def _kept(request: PageRequest, outcome: Outcome) -> pages.Context:

@@ -26,7 +26,9 @@ Context = dict[str, Any]
 
 ON_SCREEN_HEADER = "Inbox-On-Screen"
 _MAX_ON_SCREEN = 500
+_MAX_OPENED = 50
 _NUMBER = re.compile(r"[0-9]{1,18}")
+_KEPT_NOTE = "kept_note"
 _TOKEN_PLACEHOLDER = "YOUR_TOKEN"
 _STATUSES = (
     ("", "Open"),
@@ -50,9 +52,13 @@ def board(request: PageRequest) -> Context:
     filters = read_filters(request.GET)
     on_screen = _NUMBER.findall(request.headers.get(ON_SCREEN_HEADER, ""))[:_MAX_ON_SCREEN]
     page = read_id(request.GET.get("page", "")) or 1
-    table = read_table(filters, page=page, now=now, on_screen=[int(number) for number in on_screen])
+    opened = request.GET.getlist("open")[-_MAX_OPENED:]
+    table = read_table(
+        filters, page=page, now=now, on_screen=[int(number) for number in on_screen], opened=opened
+    )
     summary = summarise(now)
-    view = urlencode(filters.given | ({"page": str(table.page)} if table.page > 1 else {}))
+    address = [*filters.given.items(), *([("page", str(table.page))] if table.page > 1 else [])]
+    view = urlencode([*address, *(("open", name) for name in opened)])
     connect = (
         [curl_line(_TOKEN_PLACEHOLDER), "\n".join(client_lines(_TOKEN_PLACEHOLDER))]
         if summary.is_new_inbox
@@ -63,6 +69,7 @@ def board(request: PageRequest) -> Context:
         "filters": filters,
         "view": f"?{view}" if view else "",
         "table": table,
+        "address": urlencode(address),
         "summary": summary,
         "on_call": on_call_now(now),
         "scheduler": scheduler_state(now),
@@ -96,17 +103,14 @@ def row_evidence(request: PageRequest, blocker_id: int) -> Context:
 
 
 def row_page(request: PageRequest, blocker_id: int) -> Context:
-    context = row_evidence(request, blocker_id)
-    return context | {
-        "story": story_of(blocker_id),
-        "opened_at": question_state(context["row"]),
-        "seen": standing_state(context["row"]),
-    }
+    version = board_version()
+    return row_evidence(request, blocker_id) | {"version": version, "story": story_of(blocker_id)}
 
 
-def question_state(row: Blocker) -> str:
-    return f"{row.revision}.{row.is_open}"
+def keep_note(request: PageRequest, blocker_id: int, note: str) -> None:
+    """For the row's page to put in its box. A message would travel in a cookie, which is too small."""
+    request.session[_KEPT_NOTE] = {str(blocker_id): note}
 
 
-def standing_state(row: Blocker) -> str:
-    return f"{row.revision}.{row.status}.{row.collected_at is not None}"
+def take_kept_note(request: PageRequest, blocker_id: int) -> str:
+    return str(request.session.pop(_KEPT_NOTE, {}).get(str(blocker_id), ""))

@@ -3,8 +3,9 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
-from inbox.queries.story import last_change, story_of
+from inbox.queries.story import last_change
 from inbox.web.access import PageRequest
 from inbox.web.triage import pages
 
@@ -23,7 +24,8 @@ def live_table(request: PageRequest) -> HttpResponse:
 
 @require_safe
 def row(request: PageRequest, blocker_id: int) -> HttpResponse:
-    return render(request, "triage/row.html", pages.row_page(request, blocker_id))
+    context = pages.row_page(request, blocker_id) | {"note": pages.take_kept_note(request, blocker_id)}
+    return render(request, "triage/row.html", context)
 
 
 @require_safe
@@ -33,18 +35,14 @@ def evidence(request: PageRequest, blocker_id: int) -> HttpResponse:
 
 @require_safe
 def standing(request: PageRequest, blocker_id: int) -> HttpResponse:
-    """For a row's open page. The question on that page is never swapped: a change to it is announced."""
-    row = pages.find_row(blocker_id)
-    seen, opened_at = pages.standing_state(row), request.GET.get("opened_at", "")
-    if request.GET.get("seen") == seen:
+    """For a row's open page. `read` is the question that the page was opened on."""
+    if "opened_at" in request.GET:
+        # A tab that was opened before an upgrade has another script.
+        return HttpResponseClientRefresh()
+    if request.GET.get("seen") == pages.board_version():
         return HttpResponse(status=204)
-    is_outdated = row.is_open and opened_at != pages.question_state(row)
-    context = {
-        "row": row,
-        "story": story_of(blocker_id),
-        "seen": seen,
-        "opened_at": opened_at,
-        "what_changed": last_change(blocker_id) if is_outdated else "",
-        "can_answer": request.user.can_answer,
-    }
-    return render(request, "triage/row_update.html", context)
+    context = pages.row_page(request, blocker_id)
+    line = context["line"]
+    has_changed = line.row.is_open and request.GET.get("read", line.question) != line.question
+    context |= {"has_changed": has_changed, "what_changed": last_change(blocker_id) if has_changed else ""}
+    return render(request, "triage/blocker.html", context)

@@ -1,0 +1,108 @@
+"""Which lines of a page stand together: those that share a key, or else an action and options."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from inbox.models import Blocker, Dependency
+from inbox.rules.vocabulary import Impact, Status, rank
+
+# A larger group is not gathered from other pages, so that no page grows without bound.
+MAX_GATHERED = 20
+_COLUMNS = ("key", "wording_hash")
+
+_Place = tuple[str, int]  # a row's place and id, which give the order
+
+
+class Bond(NamedTuple):
+    """What a group's rows share. With the impact in it, no group lifts a row over a weightier one."""
+
+    column: str
+    value: str
+    project: str
+    impact: str
+
+    @property
+    def name(self) -> str:
+        """Stays the same while rows come and go."""
+        return hashlib.sha256(repr(tuple(self)).encode()).hexdigest()[:12]
+
+
+class Gathering(NamedTuple):
+    ids: list[int]
+    size: int = 1  # on all pages
+    bond: Bond | None = None
+
+
+def grouped(rows: QuerySet[Blocker], window: slice) -> list[Gathering]:
+    """The rows in `window`, with each group standing whole in the place of its first row."""
+    ids = list(rows.values_list("pk", flat=True)[window])
+    on_page = _members(_in_own_place(Blocker.objects.filter(pk__in=[0, *ids])))
+    sizes: dict[Bond, int] = {}
+    gathered: dict[Bond, list[_Place]] = {}
+    for column in _COLUMNS:
+        counted, found = _groups_of(rows, column, [bond for bond in on_page if bond.column == column])
+        sizes |= counted
+        gathered |= found
+    turn = {pk: at for at, pk in enumerate(ids)}
+    members = {
+        bond: gathered.get(bond) or sorted(here, key=lambda place: turn[place[1]])
+        for bond, here in on_page.items()
+    }
+    apart = _held_below(members.values())
+    shown: dict[int, Gathering] = {}  # by the first row; an empty one for the rows that follow it
+    for bond, places in members.items():
+        together = [pk for _, pk in places if pk not in apart]
+        shown |= {pk: Gathering([]) for pk in together}
+        shown[together[0]] = Gathering(together, sizes.get(bond, 1) - (len(places) - len(together)), bond)
+    return [group for pk in ids if (group := shown.get(pk, Gathering([pk]))).ids]
+
+
+def _in_own_place(rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
+    """The rows that can stand in a group. One that was lifted above a dependent row stays where it is."""
+    unlifted = (Q(impact=impact, place__startswith=rank(impact)) for impact in Impact)
+    return rows.filter(Q(*unlifted, _connector=Q.OR), status=Status.OPEN).order_by()
+
+
+def _shares_key() -> Exists:
+    same = Blocker.objects.filter(status=Status.OPEN, key=OuterRef("key"), project=OuterRef("project"))
+    return Exists(same.exclude(pk=OuterRef("pk")))
+
+
+def _members(rows: QuerySet[Blocker]) -> dict[Bond, list[_Place]]:
+    members = defaultdict(list)
+    found = rows.values_list("place", "pk", _shares_key(), *_COLUMNS, "project", "impact")
+    for place, pk, shares_key, key, wording, project, impact in sorted(found):
+        shared = ("key", key) if shares_key else ("wording_hash", wording)
+        members[Bond(*shared, project, impact)].append((place, pk))
+    return members
+
+
+def _groups_of(
+    rows: QuerySet[Blocker], column: str, bonds: Sequence[Bond]
+) -> tuple[dict[Bond, int], dict[Bond, list[_Place]]]:
+    """The size of each group, and the rows of those that are small enough to gather."""
+    rows = _in_own_place(rows).filter(_shares_key() if column == "key" else ~_shares_key())
+
+    def sharing(wanted: Collection[Bond]) -> QuerySet[Blocker]:
+        # No key or hash is blank. Asking for it keeps the number of queries the same on every page.
+        return rows.filter(**{f"{column}__in": [" ", *(bond.value for bond in wanted)]})
+
+    counted = sharing(bonds).values_list(column, "project", "impact").annotate(Count("pk"))
+    sizes = {Bond(column, value, project, impact): size for value, project, impact, size in counted}
+    small = [bond for bond in bonds if 1 < sizes.get(bond, 1) <= MAX_GATHERED]
+    each = (Q(**{column: bond.value}, project=bond.project, impact=bond.impact) for bond in small)
+    return sizes, _members(sharing(small).filter(Q(*each, _connector=Q.OR)))
+
+
+def _held_below(groups: Collection[list[_Place]]) -> set[int]:
+    """The rows that would rise above a row that they depend on, if they joined their group's first."""
+    first_of = {pk: places[0] for places in groups for _, pk in places[1:]}
+    edges = Dependency.objects.filter(blocker_id__in=[0, *first_of])
+    ends = edges.values_list("blocker_id", "prerequisite__status", "prerequisite__place", "prerequisite_id")
+    return {
+        pk for pk, status, place, other in ends if status == Status.OPEN and (place, other) > first_of[pk]
+    }

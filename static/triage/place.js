@@ -1,0 +1,44 @@
+// Coming back to the table, by Back or a reload, finds the reader's place in it.
+
+import { noteArrival } from "./guards.js";
+import { isExpanded, toggleEvidence } from "./panel.js";
+import { allRows, current, isInView, rows, topOf } from "./rows.js";
+import { stored } from "./storage.js";
+
+const key = () => `place:${location.search}`;
+
+function savePlace() {
+  const inView = [...rows.children].filter(isInView);
+  const focused = current();
+  // The first of these that is still in the table goes back to where it was.
+  const landmarks = inView.includes(focused) ? [focused, ...inView] : inView;
+  const place = {
+    scrollY,
+    tops: scrollY ? landmarks.map((row) => [row.id, topOf(row)]) : [],
+    focused: focused?.id,
+    expanded: allRows().filter(isExpanded).map((row) => row.id),
+  };
+  stored((storage) => storage.setItem(key(), JSON.stringify(place)));
+}
+
+export async function restorePlace() {
+  const [{ type }] = performance.getEntriesByType("navigation");
+  const place = type !== "navigate" && stored((storage) => JSON.parse(storage.getItem(key())));
+  if (!place) return;
+  const focused = document.getElementById(place.focused);
+  // Its question may have changed while the reader was away.
+  if (focused) noteArrival(focused);
+  focused?.focus({ preventScroll: true });
+  const scroll = () => {
+    const [id, top] = place.tops.find(([id]) => document.getElementById(id)) ?? [];
+    scrollTo(0, id ? scrollY + topOf(document.getElementById(id)) - top : place.scrollY);
+  };
+  scroll();
+  const expanded = allRows().filter((row) => place.expanded.includes(row.id));
+  await Promise.all(expanded.map(toggleEvidence));
+  if (expanded.length) scroll();
+}
+
+// The browser would restore a number of pixels, above which rows have come and gone.
+history.scrollRestoration = "manual";
+addEventListener("pagehide", savePlace);
