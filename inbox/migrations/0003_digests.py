@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
             "blocker",
             models.Index(
                 condition=models.Q(("status", "open")),
-                fields=["status", "wording_hash", "project"],
+                fields=["status", "wording_hash", "agent", "instance", "place"],
                 name="blocker_open_wordings",
             ),
         ),

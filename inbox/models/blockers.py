@@ -113,7 +113,7 @@ class Blocker(models.Model):
                 name="blocker_open_groups",
             ),
             models.Index(
-                fields=["status", "wording_hash", "project"],
+                fields=["status", "wording_hash", "agent", "instance", "place"],
                 condition=Q(status="open"),
                 name="blocker_open_wordings",
             ),

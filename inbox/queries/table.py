@@ -58,8 +58,7 @@ def read_table(
     if filters.status == SNOOZED:
         rows = rows.filter(asleep)
     matching, hidden = rows.count(), 0
-    # Whoever searches, or asks for settled rows too, is looking for something: nothing is hidden then.
-    if filters.status in ("", Status.OPEN) and not filters.q:
+    if filters.hides_snoozed:
         hidden = rows.filter(asleep).count()
         rows, matching = rows.exclude(asleep), matching - hidden
 

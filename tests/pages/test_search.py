@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from inbox.models import Blocker
@@ -24,3 +26,14 @@ def test_a_checks_output_and_a_tasks_other_wordings_are_searched(agent):
     assert found("econnrefused") == found("GRÖßE") == [checked.id]
     assert found("11:22:33") == [reworded.id]
     assert found("passed") == []
+
+
+@pytest.mark.parametrize("count", ["critical", "urgent"])
+def test_a_count_of_the_top_line_leads_to_its_rows_though_they_are_snoozed(agent, person, client, count):
+    row = agent.files("Renew the certificate", impact="CRITICAL", urgent=True)
+    client.force_login(person.model)
+    client.post(f"/b/{row.id}/snooze", {"duration": "4h"})
+    table = client.get("/").text
+    assert row.action not in table
+    link = re.search(rf'href="([^"]+)"[^>]*><b>1</b> {count}', table)[1]
+    assert row.action in client.get(link).text

@@ -44,6 +44,7 @@ ACCESS = {
     "api/v1/blockers": {"GET": TOKENS, "POST": AGENTS},
     "api/v1/blockers/<id>": {"GET": ITS_AGENT | PERSONAL_TOKENS, "PATCH": ITS_AGENT},
     "api/v1/blockers/<id>/checks": {"POST": ITS_AGENT},
+    "api/v1/blockers/<id>/claim": {"POST": ITS_AGENT},
     "api/v1/blockers/<id>/close": {"POST": ITS_AGENT},
     "api/v1/blockers/<id>/verdict": {"POST": RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/return": {"POST": RESPONDERS_TOKENS},
