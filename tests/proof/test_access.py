@@ -95,7 +95,15 @@ ACCESS = {
     "client/blocker-client.tar.gz": {"GET": ANYONE},
 }
 # One body that every route can read, so that no refusal hides behind a complaint about the input.
-BODY = {"action": "Pay", "verdict": "done", "note": "Fine", "passed": False, "chose": "a", "rejected": "b"}
+BODY = {
+    "claim": "one",
+    "action": "Pay",
+    "verdict": "done",
+    "note": "Fine",
+    "passed": False,
+    "chose": "a",
+    "rejected": "b",
+}
 
 
 def routes(patterns=None, prefix=""):
