@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from blocker_client import state
@@ -15,6 +16,7 @@ from blocker_client.settings import Settings
 
 log = logging.getLogger("blocker_client")
 DAYS_KEPT = 180
+_NO_SUCH_QUESTION = "none"
 _TIDY_EVERY = 50  # rows, since tidying looks at every record
 
 
@@ -26,12 +28,14 @@ class AskedStore:
         """Of the latest filing or edit from this state folder. Empty if there was none."""
         return str(self._read(f"{blocker_id:d}").get("digest", ""))
 
-    def remember_filing(self, row: Row) -> Row:
+    def remember_filing(self, row: Row, sent: Mapping[str, Any]) -> Row:
         """Takes the reply to a filing, and returns it held to the question that was sent."""
         match, known = row.raw.get("match"), self.digest_for(row.id)
         # A shorter repeat of what this folder has already asked in full changes nothing.
         answers_it = match in ("same", "loose") or (match == "partial" and known == row.digest)
         expected = row.asked_digest if row.asked_digest and not answers_it else row.identity
+        if not row.digest and sent.get("exact"):
+            expected = row.text_digest(with_missing=True) if _reads_as(row, sent) else _NO_SUCH_QUESTION
         if expected != known:
             self.remember(row.id, expected)
         return row.held_to(expected)
@@ -64,3 +68,14 @@ class AskedStore:
             log.warning(
                 "A later `blocker wait` cannot check what was asked, since it was not kept: %s", error
             )
+
+
+def _reads_as(row: Row, sent: Mapping[str, Any]) -> bool:
+    """For an inbox from before digests, which folds loosely. What it masked or cut cannot be compared."""
+    for part in ("action", "item", "missing"):
+        shown, ours = getattr(row, part) or "", sent.get(part) or ""
+        if shown.split() != ours.split() and not any(
+            mark in shown for mark in ("[masked]", " cut ...]", "<U+")
+        ):
+            return False
+    return True

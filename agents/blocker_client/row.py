@@ -99,12 +99,13 @@ class Row:
     @property
     def identity(self) -> str:
         """The digest, or what stands in for it with an older inbox."""
-        return self.digest or self._text_digest
+        return self.digest or self.text_digest()
 
     @property
     def other_question(self) -> bool:
         """Whether the row asks something else than this caller did. Its verdict is then withheld."""
-        return self.expected_digest not in ("", self.digest, self._text_digest)
+        by_text = (self.text_digest(with_missing=each) for each in (False, True))
+        return self.expected_digest not in ("", self.digest) and self.expected_digest not in by_text
 
     def held_to(self, expected_digest: str) -> Self:
         row = replace(self, expected_digest=expected_digest)
@@ -116,10 +117,10 @@ class Row:
         raw = {**self.raw, "verdict": None, "spent_verdict": self.verdict}
         return replace(self, verdict=None, spent_verdict=self.verdict, raw=raw)
 
-    @property
-    def _text_digest(self) -> str:
+    def text_digest(self, *, with_missing: bool = False) -> str:
         options = [(option.word, option.meaning, option.fixes) for option in self.options]
-        return short_digest(self.kind, self.item or "", self.action, repr(options))
+        missing = [self.missing or ""] if with_missing else []
+        return short_digest(self.kind, self.item or "", self.action, repr(options), *missing)
 
     @property
     def fixed(self) -> bool:

@@ -78,7 +78,7 @@ class Spool:
             # This machine's clock runs ahead of the inbox's.
             reply = self._transport.send("POST", "/blockers", sent, **options)
         owner = self._settings_of(filing.instance)
-        row = AskedStore(owner).remember_filing(Row.from_json(reply))
+        row = AskedStore(owner).remember_filing(Row.from_json(reply), filing.body)
         if filing.check and row.status != "closed" and reply.get("match") != "other":
             _keep_check(owner, row, filing.check)
         if late:

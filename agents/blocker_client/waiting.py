@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
-from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable
+from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable, says_no_such_row
 from blocker_client.filing import Ticket
 from blocker_client.row import Row
 from blocker_client.spool import FAULTS_OF_A_FILING, Spool
@@ -64,6 +64,12 @@ class Wait:
                 if row is None:
                     raise
                 return row
+            except Refused as refusal:
+                if row and says_no_such_row(refusal):
+                    refusal.advice += (
+                        f"The inbox had #{row.id} before, so it may have been restored. Ask again.",
+                    )
+                raise
             was_a_poll, expected = bool(expected), expected or row.identity
             row = row.held_to(expected)
             if row.status != "open" or not self._seconds_left():

@@ -10,9 +10,15 @@ from inbox.queries.blockers import open_twin
 from inbox.queries.rows import timestamp
 from inbox.rules import tokens
 from inbox.rules.bodies import CloseBody
-from inbox.rules.errors import Conflict
+from inbox.rules.errors import Conflict, Refused
 from inbox.rules.inputs import evidence
 from inbox.rules.vocabulary import DECISION_KINDS, WITH_ANSWER, CloseReason, Route, Status
+
+_WHY_NOT_CLAIMABLE: dict[str, str] = {
+    Status.OPEN: "is open, with no answer to take",
+    Status.CLOSED: "is already closed, and its answer used",
+    **dict.fromkeys(WITH_ANSWER, "has been taken by another caller"),
+}
 
 
 @write
@@ -21,9 +27,12 @@ def claim_answer(*, blocker_id: int, filer: Filer, via: Route, claim: str, diges
     row = lock(blocker_id, of=filer)
     _require_digest(row, digest)
     if row.close_claim != tokens.digest(claim):
+        if row.status in WITH_ANSWER and row.close_claim and not digest:
+            # The client of 0.1.0 names no digest, and after a 409 claims again until the row is closed.
+            detail = f"{row} {_WHY_NOT_CLAIMABLE[row.status]}."
+            raise Refused(detail, status=423, field="claim", code="not_claimable")
         if row.status not in WITH_ANSWER or row.close_claim:
-            why = "is open, with no answer to take" if row.is_open else "has been taken, and its answer used"
-            raise Conflict(f"{row} {why}.", field="claim", code="not_claimable")
+            raise Conflict(f"{row} {_WHY_NOT_CLAIMABLE[row.status]}.", field="claim", code="not_claimable")
         change(row, close_claim=tokens.digest(claim))
     lifecycle.hand_over(row, via=via)
     return row

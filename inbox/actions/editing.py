@@ -1,14 +1,16 @@
 """Changes to an open row's question, and an agent's other edits."""
 
+from contextlib import suppress
 from typing import Any
 
 from inbox.actions import lifecycle
 from inbox.actions.writing import change, lock, record, write
 from inbox.models import Blocker, Event, Filer
+from inbox.queries.blockers import earlier_questions
 from inbox.queries.digest_key import digest_key
 from inbox.rules import filing, options
 from inbox.rules.bodies import EditBody
-from inbox.rules.errors import Conflict
+from inbox.rules.errors import Conflict, Invalid
 from inbox.rules.names import listing
 from inbox.rules.question import PARTS, Question
 from inbox.rules.vocabulary import Route
@@ -26,7 +28,7 @@ def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -
     if not row.is_open:
         raise Conflict(f"{row} is {row.status}, so it cannot be edited. File a new blocker.", code="not_open")
     given, before = body.model_fields_set, row.question(digest_key())
-    edited = before.stating(**_edited_parts(row, body))
+    edited = before.stating(**_edited_parts(before, body))
     if edited != before:
         if edited.digest == before.digest:
             what = "what is missing" if edited.missing != before.missing else "its spacing"
@@ -37,7 +39,16 @@ def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -
         lifecycle.set_impact(row, body.impact, by=filer, via=via)
     if "urgent" in given and body.urgent != row.urgent and not row.urgent_set_by_person:
         lifecycle.set_urgent(row, body.urgent, by=filer, via=via)
-    return row, before.digest
+    return row, before.digest if edited.digest != before.digest else _digest_before_a_retry(row, body)
+
+
+def _digest_before_a_retry(row: Blocker, body: EditBody) -> str:
+    """If this edit already made the last revision, its reply was lost, and the retry must say the same."""
+    for was in earlier_questions(row, limit=1):
+        with suppress(Invalid):
+            if was.stating(**_edited_parts(was, body)).digest == row.digest:
+                return was.digest
+    return row.digest
 
 
 def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Route) -> None:
@@ -45,7 +56,7 @@ def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Rou
     columns = Blocker.columns_of(question)
     if question.digest != row.digest:
         before = row.question(question.digest_key)
-        earlier = {"revision": row.revision, **before.parts, "hidden": before.hidden}
+        earlier = {"revision": row.revision, **before.parts, "exact": before.exact, "hidden": before.hidden}
         record(row, Event.REVISED, by=by, via=via, detail=_what_changed(before, question), question=earlier)
         columns |= {"revision": row.revision + 1, "earlier": None, "predates_digests": False}
     if question.action != row.action:
@@ -62,12 +73,12 @@ def _what_changed(before: Question, after: Question) -> str:
     return f"Changed its {listing(names)}." + (f" It was: {before.action}" if "action" in seen else "")
 
 
-def _edited_parts(row: Blocker, body: EditBody) -> dict[str, Any]:
+def _edited_parts(question: Question, body: EditBody) -> dict[str, Any]:
     parts = {part: getattr(body, part) for part in PARTS if part in body.model_fields_set}
     if "options" in parts:
         parts["options"] = filing.as_options(body.options)
-    offered = parts.get("options", row.options)
-    kept = options.find(offered, row.recommended)
+    offered = parts.get("options", question.options)
+    kept = options.find(offered, question.recommended)
     return parts | {
         "recommended": filing.pick(offered, parts.get("recommended", kept["word"] if kept else ""))
     }

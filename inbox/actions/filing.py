@@ -66,7 +66,10 @@ def file_blocker(*, filer: Filer, body: FilingBody, via: Route, idempotency_key:
 def _store(filer: Filer, filing: Filing, via: Route, receipt: Receipt | None) -> Filed:
     if earlier_id := receipts.earlier_result(receipt):
         filed = Filed(lock(earlier_id, of=filer), filing)
-        repeating.bind(Candidate(filed.blocker, filing), via)
+        replayed = Candidate(filed.blocker, filing)
+        repeating.bind(replayed, via)
+        if replayed.match is Match.OTHER:
+            return filed  # Its answer stays uncollected, for whoever asked the question that it answers.
     else:
         filed = _land_or_create(filer, filing, via)
         receipts.keep(receipt, filed.blocker.pk)

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from inbox.actions.writing import record_for_each, write
+from inbox.actions.writing import change, record_for_each, write
 from inbox.config import current
 from inbox.models import Blocker, Event
+from inbox.rules.question import is_task
 
 _ROWS_A_TICK = 500
 
@@ -26,5 +27,10 @@ def _prune(ids: list[int], now: datetime) -> None:
     ids = [row.pk for row in rows]
     Blocker.objects.filter(pk__in=ids).update(attempted=[], other_wordings=[], last_check=None, pruned_at=now)
     # On any other row, `missing` is part of what was approved.
-    Blocker.objects.filter(pk__in=[row.pk for row in rows if row.is_task]).update(missing="")
+    tasks = [row.pk for row in rows if row.is_task]
+    Blocker.objects.filter(pk__in=tasks).update(missing="")
+    for revision in Event.objects.filter(blocker_id__in=tasks, question__isnull=False):
+        was = revision.question
+        if was and is_task(kind=was["kind"], options=was["options"], exact=was["exact"]):
+            change(revision, question=was | {"missing": ""})
     record_for_each(ids, Event.PRUNED, at=now)

@@ -44,7 +44,10 @@ class Candidate:
 
     @cached_property
     def match(self) -> Match:
-        return repeats.match(self.question, self.filing.question, keyed=bool(self.filing.key))
+        stored, sent, keyed = self.question, self.filing.question, bool(self.filing.key)
+        found = repeats.match(stored, sent, keyed=keyed)
+        is_covered_by_a_no = self.row.was_refused and repeats.says_nothing_new(stored, sent, keyed=keyed)
+        return Match.LOOSE if is_covered_by_a_no and found not in ANSWERS_IT else found
 
     @cached_property
     def after_landing(self) -> Question | None:

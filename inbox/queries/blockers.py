@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.db.models import Q, QuerySet
 
@@ -12,7 +11,7 @@ from inbox.queries.digest_key import digest_key
 from inbox.rules.errors import Invalid, NotFound
 from inbox.rules.filing import Filing
 from inbox.rules.inputs import MAX_ID, item_spellings, label
-from inbox.rules.question import PARTS, SUBJECT
+from inbox.rules.question import PARTS, SUBJECT, Question
 from inbox.rules.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
 
 Reader = Filer | Person
@@ -104,13 +103,20 @@ def is_told_apart_by_evidence(blocker: Blocker) -> bool:
     siblings = _other_open_rows(blocker).filter(wording_hash=blocker.wording_hash)
     if siblings.exclude(digest=blocker.digest).exists():
         return True
-    revisions = blocker.events.filter(question__isnull=False).order_by("-pk")[:_REVISIONS_READ]
     now = blocker.question(digest_key())
-    for stored in filter(None, revisions.values_list("question", flat=True)):
-        was = replace(now, **{name: stored[name] for name in (*PARTS, "hidden")})
-        if was.wording_hash == now.wording_hash and was.differences(now, (*SUBJECT, "missing")):
-            return True
-    return False
+    return any(
+        was.wording_hash == now.wording_hash and was.differences(now, (*SUBJECT, "missing"))
+        for was in earlier_questions(blocker, limit=_REVISIONS_READ)
+    )
+
+
+def earlier_questions(blocker: Blocker, *, limit: int) -> list[Question]:
+    """The newest first."""
+    revisions = blocker.events.filter(question__isnull=False).order_by("-pk")[:limit]
+    return [
+        Question(digest_key(), **{name: stored[name] for name in (*PARTS, "exact", "hidden")})
+        for stored in filter(None, revisions.values_list("question", flat=True))
+    ]
 
 
 def _other_open_rows(blocker: Blocker) -> QuerySet[Blocker]:

@@ -12,7 +12,7 @@ from inbox.rules.vocabulary import Status
 
 # So many rows are read for one page. A wording with more is compared among the rows that are shown.
 MAX_COMPARED = 200
-SECRET = "a masked secret"
+SECRET = "masked or cut text"
 _NAMES = {"missing": "what is missing", "item": "item", "kind": "kind", "recommended": "pick"}
 _MASKABLE = ("item", "action", "options", "missing")
 _COMPARED = ("agent_id", "instance", "project", "wording_hash", "hidden", *_NAMES, *_MASKABLE)

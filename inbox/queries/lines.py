@@ -97,6 +97,8 @@ def options_signature(options: Sequence[Option]) -> str:
 def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
     """Leaves the attempts unread."""
     answered = _answered().filter(project=OuterRef("project")).values("pk")
+    alike = {name: OuterRef(name) for name in ("fingerprint", "agent", "instance")}
+    settled = Blocker.objects.filter(**alike, settled_at__isnull=False).order_by("-pk").values("pk")
     found = list(
         Blocker.objects.filter(pk__in=ids)
         .select_related("agent", "answered_by")
@@ -105,13 +107,17 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
             # The two cases of `same_question`.
             task_before=Subquery(answered.filter(fingerprint=OuterRef("fingerprint"), exact=False)[:1]),
             approval_before=Subquery(answered.filter(digest=OuterRef("digest"))[:1]),
+            lookalike=Subquery(settled[:1]),
         )
     )
     before_ids = {row.pk: row.task_before if row.is_task else row.approval_before for row in found}
     rows: list[Blocker] = list(found)
     # No row is numbered 0. Asking for it keeps the number of queries the same on every page.
     before = _answered().in_bulk([0, *filter(None, before_ids.values())])
-    contrast_of, past_of = contrasts(rows), pasts(rows)
+    # An approval must not pass for the last one in the same words, whose `missing` was another.
+    lookalikes = {row.lookalike for row in found if row.is_open and not row.is_task} - {None, *ids}
+    gone = Blocker.objects.filter(pk__in=[0, *lookalikes]).defer("attempted", "close_note")
+    contrast_of, past_of = contrasts([*rows, *gone]), pasts(rows)
     waits_for, blocks = _dependencies(ids)
     held_up = held_up_counts(ids)
     return {

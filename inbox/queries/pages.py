@@ -55,9 +55,13 @@ def asked_too_often_until(chain: Chain, now: datetime) -> datetime | None:
     """
     limit, blocker = limits.STARTS_OF_A_QUESTION, chain.blocker
     recent = Chain.objects.filter(texted_at__gt=now - limit.window).values_list("pk", "texted_at")
+    siblings = Q(blocker__wording_hash=blocker.wording_hash, blocker__key=None)
     same_question = recent.filter(
-        fingerprint=chain.fingerprint, agent_id=chain.agent_id, blocker__instance=blocker.instance
-    ).exclude(blocker__status=Status.OPEN, blocker__key__isnull=False)
+        ~Q(blocker__status=Status.OPEN) | siblings,
+        fingerprint=chain.fingerprint,
+        agent_id=chain.agent_id,
+        blocker__instance=blocker.instance,
+    )
     starts = dict(same_question) | dict(recent.filter(blocker=blocker))
     return limit.lifts_at((at for at in starts.values() if at), now)
 

@@ -12,7 +12,7 @@ from inbox.models import Blocker, Event
 from inbox.rules.excerpts import Excerpt, excerpts
 from inbox.rules.question import plain
 
-_EVENTS_READ = 5  # of each kind, for each row
+_EVENTS_READ = 20  # of each kind, for each row
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ def pasts(rows: Sequence[Blocker]) -> dict[int, Past]:
 
 
 def _revised(row: Blocker, events: Sequence[Event]) -> Revised | None:
-    """A revision that changed only the pick is passed over, so that it cannot hide the one before."""
+    """A revision with another pick or wording is passed over, so that it cannot hide the one before."""
     for was in (event.question for event in events if event.question):
         if any(plain(was[part]) != plain(getattr(row, part)) for part in ("action", "options")):
-            return None
+            continue
         if revised := _compared(row, was):
             return revised
     return None

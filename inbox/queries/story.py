@@ -13,7 +13,7 @@ _REPORTS = {Event.PAGING: "Paging", Event.CALLBACK: "Callback"}  # their details
 _HEADLINES = {
     Event.FILED: "filed it",
     Event.REPEATED: "repeated it",
-    Event.REVISED: "changed the question",
+    Event.REVISED: "revised it",
     Event.EDITED: "edited",
     Event.CHECKED: "checked",
     Event.ANSWERED: "answered",

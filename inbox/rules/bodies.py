@@ -95,12 +95,12 @@ class CheckBody(Input):
 class CloseBody(Input):
     note: str = ""
     claim: Label = Field("", description="Any id of your own. Only the first claim on an answer succeeds.")
-    digest: Label = Field("", description="With a claim: your filing's `asked_digest`. Another's is refused.")
+    digest: Label = Field("", description="The digest of the question that you mean. Any other is refused.")
 
 
 class ClaimBody(Input):
     claim: Annotated[str, up_to(MAX_LABEL, required=True)] = Field(description="Any id of your own.")
-    digest: Label = Field("", description="Your filing's `asked_digest`. An answer to another is refused.")
+    digest: Label = Field("", description="The digest of the question that you mean. Any other is refused.")
 
 
 class VerdictBody(Input):

@@ -78,6 +78,9 @@ _COMMAND_FLAGS = (
 )
 _NEXT_COMMAND = re.compile(r"(?<!\\)\n| && | \| |; ")
 
+_SUBSTITUTION = re.compile(r"\$\(|`")
+_SHELL_OPERATOR = re.compile(r"\$\(|[`&|>]|;(?! ?[\w.%-]+=)")  # but not the next cookie
+
 _KEY_BEGINS = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_ENDS = re.compile(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/]{16,}=*")
@@ -121,7 +124,17 @@ def looks_secret(text: str) -> bool:
 def _mask_once(text: str, keep_names: bool) -> str:
     if "PRIVATE KEY" in text:
         text = _replace(text, sorted(_private_keys(text)), f"{MASK} (private key)")
-    return _replace(text, sorted(_secrets(text, keep_names)), MASK)
+    spans = _secrets(text, keep_names)
+    if keep_names:
+        spans = (_before_any_command(text, start, end) for start, end in spans)
+    return _replace(text, sorted((start, end) for start, end in spans if start < end), MASK)
+
+
+def _before_any_command(text: str, start: int, end: int) -> Span:
+    """In `TOKEN=a1b2;./wipe.sh`, the mask must not swallow what a shell would go on to run."""
+    is_enclosed = text[start - 1 : start] in ("'", '"') or text[end : end + 1] == "@"
+    command = (_SUBSTITUTION if is_enclosed else _SHELL_OPERATOR).search(text, start, end)
+    return start, command.start() if command else end
 
 
 def _replace(text: str, spans: list[Span], replacement: str) -> str:

@@ -17,7 +17,7 @@ class Match(StrEnum):
     """How a row's question stands to a filing's. The closest comes first."""
 
     SAME = "same"
-    LOOSE = "loose"  # the same task in other words
+    LOOSE = "loose"  # the same task in other words, or a filing that a "no" covers
     PARTIAL = "partial"  # the row states more than the filing did
     OTHER = "other"
 

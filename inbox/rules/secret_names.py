@@ -102,7 +102,8 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
 _IS_SOMETHING = re.compile(r"""(?:is|was):? ["'`]?([^\s"'`]{5,}[^\s"'`.,;)])""")
 _MEASURE = re.compile(r"[A-Za-z0-9]{1,7}(?:-[a-z]+)+")  # "base64-encoded", "32-character"
 _UUID_OR_ID = re.compile(r"[0-9a-fA-F-]+|[a-z]{2,8}_\w+")
-_HOLDS_ITS_VALUE = re.compile(r"(?i)pass|pwd|auth|cookie|session|sig")
+_MAY_NAME_A_SECRET = re.compile(r"(?:--)?(?:[Ss]ecrets?|[Tt]okens?|[Cc]redentials?)")
+_UNPRONOUNCEABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{5}|(?<![a-z])[b-df-hj-np-tv-xz]{4}(?![a-z])")
 _NAME_WORD = r"(?:[a-z]{1,16}|[A-Z]{1,12}|[a-z]{0,16}(?:[A-Z][a-z]{2,15}){1,4})"
 _NAME_PIECE = rf"(?:{_NAME_WORD}\d{{0,2}}|\d{{1,8}}|k8s|q[1-4]|\d{{4}}[qQ][1-4])"
 _NAME_OF_A_THING = re.compile(rf"/?{_NAME_WORD}(?:\d{{0,2}}(?:[-_./: ]{_NAME_PIECE}){{1,12}})?[?!]?")
@@ -142,10 +143,10 @@ def named_secrets(text: str, lowered: str, *, keep_names: bool) -> Iterator[Span
 
 def _only_names_it(name: str, separator: re.Match[str], value: str) -> bool:
     """Tell "secret: billing-db-2024" from a password or a setting, either of which may be made of words."""
-    is_setting = name.isupper() or (separator["sign"] == "=" and len(_WORD.findall(name)) > 1)
-    if _HOLDS_ITS_VALUE.search(name) or (is_setting and not name.startswith("--")):
+    lead = separator.string[max(separator.start() - len(name) - 1, 0) : separator.start() - len(name)]
+    if not _MAY_NAME_A_SECRET.fullmatch(name) or lead in ("?", "&") or len(value) > 120:
         return False
-    return len(value) <= 120 and _NAME_OF_A_THING.fullmatch(value) is not None
+    return _NAME_OF_A_THING.fullmatch(value) is not None and not _UNPRONOUNCEABLE.search(value)
 
 
 @lru_cache(maxsize=1024)

@@ -65,6 +65,7 @@ export function mayAnswer(rows) {
   const unread = rows.filter((row) => performance.now() < unreadUntil.get(row));
   if (!unread.length) return mayAct(rows);
   unread.forEach(forgive);
+  for (const row of unread) holdKeys(row, READING_MS);
   const told = unread.map((row) => `#${row.dataset.id} has changed since you read it`).join(", and ");
   return refuse(`${told}, so your answer was not sent. Read it, then answer again.`);
 }

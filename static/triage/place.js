@@ -1,8 +1,9 @@
 // Coming back to the table, by Back or a reload, finds the reader's place in it.
 
-import { noteArrival } from "./guards.js";
+import { noteArrival, noteChange } from "./guards.js";
 import { isExpanded, toggleEvidence } from "./panel.js";
-import { allRows, current, isInView, rows, topOf } from "./rows.js";
+import { allRows, current, isInView, isOpen, rows, topOf } from "./rows.js";
+import { barNote, restoreSelection, selectedRows } from "./selection.js";
 import { stored } from "./storage.js";
 
 const key = () => `place:${location.search}`;
@@ -17,6 +18,9 @@ function savePlace() {
     tops: scrollY ? landmarks.map((row) => [row.id, topOf(row)]) : [],
     focused: focused?.id,
     expanded: allRows().filter(isExpanded).map((row) => row.id),
+    questions: Object.fromEntries(allRows().map((row) => [row.id, row.dataset.question])),
+    selected: selectedRows().map((row) => row.id),
+    note: barNote(),
   };
   stored((storage) => storage.setItem(key(), JSON.stringify(place)));
 }
@@ -26,8 +30,10 @@ export async function restorePlace() {
   const place = type !== "navigate" && stored((storage) => JSON.parse(storage.getItem(key())));
   if (!place) return;
   const focused = document.getElementById(place.focused);
-  // Its question may have changed while the reader was away.
   if (focused) noteArrival(focused);
+  const changed = allRows().filter((row) => isOpen(row) && (place.questions[row.id] ?? row.dataset.question) !== row.dataset.question);
+  for (const row of changed) noteChange(row, { wasAttended: true });
+  restoreSelection(place.selected, place.note, { changed });
   focused?.focus({ preventScroll: true });
   const scroll = () => {
     const [id, top] = place.tops.find(([id]) => document.getElementById(id)) ?? [];

@@ -47,6 +47,18 @@ export function watchingSelection(change) {
   if (lost.length || offered !== words?.dataset.offered) noteMove(bulk);
 }
 
+/** After Back or a reload. A row that has gone or changed meanwhile is left out, and named. */
+export function restoreSelection(ids, note, { changed }) {
+  if (!bulk || !ids.length) return;
+  const kept = allRows().filter((row) => ids.includes(row.id) && isOpen(row) && !changed.includes(row));
+  select(kept);
+  bulk.elements.note.value = note;
+  const lost = ids.filter((id) => !kept.some((row) => row.id === id)).map((id) => id.replace("row-", "#"));
+  if (!lost.length) return;
+  losses.push(`${lost.join(", ")} left the selection: changed or settled while you were away.`);
+  complain(losses.join(" "));
+}
+
 /** What `watchingSelection` has said, if the reader has done nothing since. */
 export const takeLosses = () => losses.splice(0).join(" ");
 

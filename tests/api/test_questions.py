@@ -175,12 +175,16 @@ def test_a_claim_for_another_digest_takes_nothing(agent, person, step):
 
 def test_a_claim_that_leaves_the_row_unclosed_holds_until_it_reopens(agent, person):
     def claims(*names, step="claim"):
-        return [agent.post(f"/blockers/{row.id}/{step}", {"claim": name}).status_code for name in names]
+        return [
+            agent.post(f"/blockers/{row.id}/{step}", {"claim": name, "digest": row.digest}).status_code
+            for name in names
+        ]
 
     row = agent.files("Fix the disk")
     assert claims("one") == [409]
     person.answers(row, "done")
     assert claims("one", "two", "one") + claims("two", step="close") == [200, 409, 200, 409]
+    assert agent.post(f"/blockers/{row.id}/close", {"claim": "from 0.1.0"}).status_code == 423
     person.answers(agent.checks(row, passed=False), "done")
     assert claims("two", "one") == [200, 409]
 
@@ -246,3 +250,25 @@ def test_a_note_keeps_its_indentation(agent, person):
     note = "    replicas: 1\n      size: 2"
     assert person.answers(agent.files("One"), "done", note=f" \r\n{note}  \n\n").note == note
     assert person.sends_back(agent.files("Two"), note).note == note
+
+
+def test_a_stale_replay_leaves_the_answer_for_whoever_asked_it(agent, person):
+    def replay():
+        agent.post("/blockers", {"action": "Deploy 2.4", "key": "deploy"}, headers={"Idempotency-Key": "ci"})
+
+    replay()
+    person.answers(agent.files("Deploy 2.5", key="deploy"), "done")
+    replay()
+    assert agent.files("Deploy 2.5", key="deploy").verdict == "done"
+
+
+def test_a_no_covers_a_filing_with_another_pick(agent, person):
+    row = person.sends_back(agent.files(**RESTORE), "Not now")
+    again = agent.files(**RESTORE | {"recommended": "hold"})
+    assert (again.id, again.match, again.note) == (row.id, "loose", "Not now")
+
+
+def test_the_retry_of_an_edit_names_the_same_previous_digest(agent):
+    row = agent.files(**RESTORE)
+    assert [agent.edits(row, missing="60 USD").previous_digest for _ in range(2)] == [row.digest] * 2
+    assert "previous_digest" not in agent.edits(row, impact="HIGH")

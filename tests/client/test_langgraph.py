@@ -134,3 +134,10 @@ def test_a_human_interrupt_that_can_only_be_accepted_stays_paused_on_a_rejection
     with pytest.raises(BlockerError, match="stays paused"):
         Reviewer(person).runs(graph, {}, reject=["ann"])
     assert graph.get_state(THREAD).next == ("step",)
+
+
+@pytest.mark.parametrize("wrap", [dict, lambda request: [request]])
+def test_a_refused_human_interrupt_is_no_yes_to_a_plain_if(agent, person, wrap):
+    request = wrap(human_interrupt("ann", "accept", "ignore"))
+    graph = graph_of(lambda state: {"result": "sent" if interrupt(request) else "kept"})
+    assert Reviewer(person).runs(graph, {}, reject=["ann"])["result"] == "kept"

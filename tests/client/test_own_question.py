@@ -159,7 +159,14 @@ def test_after_a_restore_no_number_or_approval_is_used_again(tmp_path, front):
     with new:
         front.upstream = new.url
         assert client.file("Something harmless").id == approved.id + 10_001
-        with pytest.raises(Refused, match="no such blocker"):
+        with pytest.raises(Refused, match="may have been restored"):
             client.take(lost, 0)
         again = client.ask("Pay 10", timeout=0)
         assert (again.id, again.digest, again.verdict) == (approved.id, approved.digest, None)
+
+
+@pytest.mark.parametrize(("missing", "is_ours"), [("refund  20 USD", True), ("refund 2,000 USD", False)])
+def test_an_inbox_without_digests_is_held_to_the_text(agent, front, missing, is_ours):
+    row = {"id": 7, "status": "answered", "action": "Send it?", "missing": "refund 20 USD", "verdict": "done"}
+    front.fault = (200, {"Content-Type": "application/json"}, json.dumps(row).encode())
+    assert (agent.ask("Send it?", missing=missing).verdict == "done") == is_ours

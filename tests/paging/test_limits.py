@@ -102,3 +102,8 @@ def test_siblings_count_as_one_question(ana, urgent, phones):
     rows = [urgent(missing=f"A new key, in wording {number}") for number in range(4)]
     assert listed(phones.take()) == [rows[0].id, rows[1].id]
     assert "already been paged twice" in standing(rows[3])[1]
+
+
+def test_approvals_that_differ_in_a_time_are_not_siblings(ana, urgent, phones):
+    rows = [urgent(f"Restore the database to {hour}:00:00") for hour in ("03", "09", "12")]
+    assert listed(phones.take()) == [row.id for row in rows]

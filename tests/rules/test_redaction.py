@@ -233,7 +233,7 @@ def test_masking_twice_changes_nothing_more(text):
         "Delete secret: prod/billing/db_v2?",
         "Revoke token: ci-deploy",
         "vault delete --secret billing-db-2024",
-        "vault delete --secret-key=BillingReports",
+        "vault delete --secret=BillingReports",
         'Approve the call of delete with {"secret": "staging"}',
         "Drop credentials: eu-west-1.reporting",
     ],
@@ -249,6 +249,14 @@ def test_a_question_keeps_the_name_of_a_secret(text):
         ("Set API_TOKEN=my-dev-token", "dev"),
         ("Post client_secret=plain-words-here", "words"),
         ("Use secret: hunter2", "hunter2"),
+        ("Use api_key: plain-words", "words"),
+        ('Post {"client_secret": "correct-horse-battery"}', "horse"),
+        ("Run it with --token hzkqpwmvtrxnbcdj", "hzkq"),
+        ("Open https://ci.example/run?token=openwords", "words"),
+        ("Use token: XKCD-QWRT-PLMN-ZXCV", "QWRT"),
+        ("Send Cookie: theme=dark; sid=plainwords", "plainwords"),
+        ("Set PASSWORD='a1;b2&c3'", "b2"),
+        ("Open postgres://app:a1;b2@db/app", "b2"),
         ("Use token: 4829137755", "4829"),
         ("Use secret: 3f2b8c1e-77aa-4c1d-9b0e-5d6f7a8b9c0d", "77aa"),
         ("Use token: kJ8dLq2ZxV9mN4pR7sT1", "kJ8d"),
@@ -259,3 +267,9 @@ def test_a_question_keeps_the_name_of_a_secret(text):
 )
 def test_a_question_loses_what_looks_like_a_credential(text, secret):
     assert secret not in mask_credentials(text)
+
+
+@pytest.mark.parametrize("secret", ["PASSWORD=x9Kq2mZ7", "mysql --password=x9Kq2mZ7", "mysql -px9Kq2mZ7"])
+@pytest.mark.parametrize("then", [";./wipe.sh", "&&./wipe.sh", "|./wipe.sh", "$(./wipe.sh)", ">/etc/passwd"])
+def test_a_mask_in_a_question_hides_no_command(secret, then):
+    assert mask_credentials(f"Run {secret}{then}") == f"Run {secret.replace('x9Kq2mZ7', '[masked]')}{then}"

@@ -86,7 +86,7 @@ def test_a_group_names_the_parts_in_which_it_differs(agent, ana):
 def test_a_masked_secret_is_named_on_the_line_the_page_and_the_group(agent, ana):
     for name in "ab":
         row = agent.as_instance(name).files(f"Use ghp_{name * 6}{'Xy7' * 10}", **ASKED)
-    assert "They differ in: a masked secret" in words_of(ana.get("/"))
+    assert "They differ in: masked or cut text" in words_of(ana.get("/"))
     for path in ("/", f"/b/{row.id}"):
         assert "masked: action" in words_of(ana.get(path))
 
@@ -128,3 +128,18 @@ def test_an_answer_names_its_digest_since_a_restore_can_reuse_a_revision(agent, 
     alone = ana.post(f"/b/{row.id}/answer", {"revision": 1, "digest": digest, "verdict": "send"})
     in_bulk = ana.post("/rows/answer", {"rows": f"{row.id}:1:{digest}", "verdict": "send"})
     assert alone.status_code == in_bulk.status_code == 409
+
+
+@pytest.mark.parametrize("ending", ["approved", "withdrawn"])
+def test_a_line_does_not_pass_for_the_last_row_in_the_same_words(agent, person, ending):
+    first = agent.files("Send this reply?", missing="refund 20 USD", exact=True)
+    assert "20 USD" not in words_of(signed_in(person).get("/"))
+    agent.closes(person.answers(first, "done") if ending == "approved" else first)
+    agent.files("Send this reply?", missing="refund 2,000 USD", exact=True)
+    assert "refund 2,000 USD" in words_of(signed_in(person).get("/", {"agent": "atlas"}))
+
+
+def test_another_wording_in_between_does_not_hide_a_changed_amount(agent, person):
+    for action, amount in [("Refund", "50"), ("Refund.", "50"), ("Refund", "5,000")]:
+        agent.files(action, missing=f"{amount} USD", key="refund", exact=True)
+    assert "5,000 USD" in words_of(signed_in(person).get("/"))

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from inbox.actions.paging import acknowledge
 from inbox.rules.vocabulary import Route
-from tests.web.triage_support import SHIP_OR_HOLD, let_pass, line, press, stored, toast, word
+from tests.web.triage_support import SHIP_OR_HOLD, hold_time, let_pass, line, press, stored, toast, word
 
 
 def test_a_rows_page_shows_a_new_question_and_refuses_the_first_answer_to_it(agent, two_tabs):
@@ -108,3 +108,36 @@ def test_back_finds_the_place_though_a_colleague_has_cleared_rows_above_it(agent
     expect(line(anas, mine)).to_be_focused()
     expect(line(anas, mine)).to_contain_text("Detail 25")
     assert abs(line(anas, mine).bounding_box()["y"] - top) < 2
+
+
+def test_back_restores_the_selection_and_its_note_and_names_a_row_that_changed(agent, person, open_page):
+    critical = agent.files("Drop the database", impact="CRITICAL")
+    kept, changed = agent.files("Restart one"), agent.files("Restart two")
+    page = open_page(person)
+    for row in (kept, changed):
+        line(page, row).get_by_role("checkbox").check()
+    page.get_by_label("Note for the selected rows").fill("only after 6pm")
+    line(page, critical).get_by_role("link", name=f"#{critical.id}").click()
+    page.wait_for_url(f"**/b/{critical.id}")
+    agent.edits(changed, action="Restart them all")
+    page.go_back()
+    expect(toast(page)).to_contain_text(f"#{changed.id} left the selection")
+    press(page, "1")
+    expect(line(page, kept)).to_contain_text("Answered done")
+    assert [stored(row).note for row in (critical, kept, changed)] == ["", "only after 6pm", ""]
+    assert stored(critical).is_open
+
+
+def test_a_question_that_changed_before_back_refuses_the_first_answer(agent, person, open_page):
+    row = agent.files("Pay 50")
+    page = open_page(person)
+    press(page, "j")
+    page.goto("/history")
+    agent.edits(row, action="Pay 5000")
+    page.go_back()
+    expect(line(page, row)).to_be_focused()
+    hold_time(page)
+    let_pass(page, 60)
+    press(page, "1")
+    expect(toast(page)).to_contain_text("has changed since you read it")
+    assert stored(row).is_open

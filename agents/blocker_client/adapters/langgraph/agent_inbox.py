@@ -26,8 +26,22 @@ def describe(request: Mapping[str, Any]) -> str:
 def responses(value: object, answers: Sequence[Answer]) -> object:
     """What the interrupt returns: a list with one response for each request."""
     replies: list[dict[Any, Any]] = [*map(_response, requests_in(value), answers)]
-    # Graphs that send a lone request read it as `[0]["type"]`, as Agent Inbox needs, or as `["type"]`.
-    return {**replies[0], 0: replies[0]} if isinstance(value, Mapping) else replies
+    if isinstance(value, Mapping):
+        # Graphs that send a lone request read it as `[0]["type"]`, as Agent Inbox needs, or as `["type"]`.
+        return (dict if all(answers) else _Refusal)({**replies[0], 0: replies[0]})
+    return replies if all(answers) else _Refusals(replies)
+
+
+class _Refusal(dict[Any, Any]):
+    """False, so that `if interrupt(request)` does not take it for a yes."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+class _Refusals(list[Any]):
+    def __bool__(self) -> bool:
+        return False
 
 
 def _response(request: Mapping[str, Any], answer: Answer) -> dict[str, Any]:

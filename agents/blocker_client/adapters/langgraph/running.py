@@ -10,7 +10,7 @@ from langgraph.types import Command, Interrupt
 from blocker_client.adapters.approvals import Answer, NotApproved, UnsafePause, settle, settle_async
 from blocker_client.adapters.calls import Call
 from blocker_client.adapters.langgraph.levels import Level, aread_levels, read_levels
-from blocker_client.adapters.langgraph.shapes import calls_of, command, read_interrupt
+from blocker_client.adapters.langgraph.shapes import calls_of, command, is_approved, read_interrupt
 from blocker_client.adapters.langgraph.threads import Waiting, waiting_for
 from blocker_client.client import Client
 from blocker_client.filing import Fields
@@ -80,7 +80,7 @@ def resume(
     *,
     client: Client | None = None,
     timeout: float | None = None,
-    resume_with: Callable[[Answer], Any] = bool,
+    resume_with: Callable[[Answer], Any] = is_approved,
     **fields: Unpack[Fields],
 ) -> Command[Any]:
     """File the interrupts, wait for their answers, and return the command that resumes the graph.
@@ -97,7 +97,7 @@ async def aresume(
     *,
     client: Client | None = None,
     timeout: float | None = None,
-    resume_with: Callable[[Answer], Any] = bool,
+    resume_with: Callable[[Answer], Any] = is_approved,
     **fields: Unpack[Fields],
 ) -> Command[Any]:
     """`resume` for asyncio."""
@@ -114,7 +114,7 @@ class _Round:
         *,
         client: Client | None = None,
         timeout: float | None = None,
-        resume_with: Callable[[Answer], Any] = bool,
+        resume_with: Callable[[Answer], Any] = is_approved,
         **fields: Unpack[Fields],
     ) -> None:
         self.client, self.timeout = client or Client(), timeout

@@ -26,6 +26,11 @@ class Pause:
     reply: Callable[[Sequence[Answer]], Any]
 
 
+def is_approved(answer: Answer) -> bool:
+    """The default `resume_with`."""
+    return answer.approved
+
+
 def read_interrupt(pause: Interrupt, fields: Fields, resume_with: Callable[[Answer], Any]) -> Pause:
     value = pause.value
     shape = value.get("type") if isinstance(value, Mapping) else None
@@ -47,7 +52,7 @@ def read_interrupt(pause: Interrupt, fields: Fields, resume_with: Callable[[Answ
         ]
         return Pause(pause.id, calls, lambda answers: {"decisions": [*map(_decision, answers)]})
     # A caller with its own `resume_with` makes the responses itself.
-    if resume_with is bool and (requests := agent_inbox.requests_in(value)):
+    if resume_with is is_approved and (requests := agent_inbox.requests_in(value)):
         first, *others = map(agent_inbox.describe, requests)
         calls = [Call(pause.id, first, fields, former_action=as_text(value))]
         calls += [Call(f"{pause.id}:{place}", action, fields) for place, action in enumerate(others, 1)]
