@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from inbox.config import Config, load
-from inbox.rules.json_body import MAX_BODY_BYTES
-from inbox.rules.tokens import digest
+from inbox.core.json_body import MAX_BODY_BYTES
+from inbox.core.tokens import digest
 
 INBOX: Config = load(os.environ)
 
@@ -147,7 +147,7 @@ if INBOX.is_https:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"safe": {"()": "inbox.logs.SafeFormatter"}},
+    "formatters": {"safe": {"()": "inbox.core.logs.SafeFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from inbox.api.root import api
-from inbox.queries.links import CLIENT_ARCHIVE
+from inbox.core.links import CLIENT_ARCHIVE
 from inbox.webhooks.client_archive import client_archive
 
 handler500 = "inbox.web.failures.server_error"

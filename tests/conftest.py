@@ -9,8 +9,8 @@ from django.conf import settings as django_settings
 
 from inbox.actions.agents import add_agent
 from inbox.actions.people import add_person, issue_token
+from inbox.core.vocabulary import Route
 from inbox.models import Role
-from inbox.rules.vocabulary import Route
 from tests.support.browser import chromium, served
 from tests.support.callers import Caller, InProcess
 from tests.support.clock import START, Clock

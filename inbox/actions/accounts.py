@@ -4,12 +4,13 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 
-from inbox.actions.writing import change, record, write
 from inbox.config import readers
+from inbox.core.errors import Invalid
+from inbox.core.events import record
+from inbox.core.inputs import read_typed
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
-from inbox.rules.errors import Invalid
-from inbox.rules.inputs import read_typed
-from inbox.rules.vocabulary import Route
 
 MAX_PASSWORD = 1000
 

@@ -5,12 +5,12 @@ import threading
 import time
 
 from inbox.config import current
+from inbox.core.errors import NotSignedIn, TooMany
+from inbox.core.names import read_instance
+from inbox.core.tokens import digest
 from inbox.models import Agent, Filer
 from inbox.queries.blockers import Reader
 from inbox.queries.callers import holder_of
-from inbox.rules.errors import NotSignedIn, TooMany
-from inbox.rules.names import read_instance
-from inbox.rules.tokens import digest
 
 # For each valid token: the requests that it has in hand, and when that was counted. Kept by each process.
 _allowances: dict[str, tuple[float, float]] = {}

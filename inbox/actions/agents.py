@@ -5,13 +5,14 @@ import secrets
 from urllib.parse import urlsplit
 
 from inbox.actions.texts import page_held_rows
-from inbox.actions.writing import change, hold, record, write
+from inbox.core.errors import Conflict, Invalid, NotFound
+from inbox.core.events import record
+from inbox.core.names import is_among, read_name
+from inbox.core.tokens import AGENT_PREFIX, digest, new_token
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import Route
 from inbox.models import Agent, Event, Person
 from inbox.models.agents import DEFAULT_PROJECT
-from inbox.rules.errors import Conflict, Invalid, NotFound
-from inbox.rules.names import is_among, read_name
-from inbox.rules.tokens import AGENT_PREFIX, digest, new_token
-from inbox.rules.vocabulary import Route
 
 MAX_CALLBACK_URL = 2000
 

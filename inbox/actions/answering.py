@@ -4,14 +4,16 @@ from django.utils import timezone
 
 from inbox.actions import lifecycle
 from inbox.actions.callbacks import queue_callback
-from inbox.actions.writing import lock, record, require_open, require_responder, write
+from inbox.actions.writing import lock, require_open, require_responder
+from inbox.core.errors import Conflict
+from inbox.core.events import record
+from inbox.core.inputs import read
+from inbox.core.transactions import write
+from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Person
 from inbox.queries.blockers import how_it_was_settled, open_twin
 from inbox.rules import options
 from inbox.rules.bodies import ReturnBody, VerdictBody
-from inbox.rules.errors import Conflict
-from inbox.rules.inputs import read
-from inbox.rules.vocabulary import Route, Status
 
 
 @write

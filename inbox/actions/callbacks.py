@@ -5,15 +5,16 @@ from datetime import datetime
 from typing import Any
 
 from inbox.actions import lifecycle
-from inbox.actions.marks import set_mark
 from inbox.actions.notices import queue_test
-from inbox.actions.outbox import enqueue
-from inbox.actions.writing import lock, write
+from inbox.actions.writing import lock
+from inbox.core.errors import NotFound
+from inbox.core.outbox import enqueue
+from inbox.core.set_marks import set_mark
+from inbox.core.tokens import digest
+from inbox.core.transactions import write
+from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Mark, Message, Person
 from inbox.queries.notices import agents_with_callbacks, gone_mark, why_withheld
-from inbox.rules.errors import NotFound
-from inbox.rules.tokens import digest
-from inbox.rules.vocabulary import Route
 
 
 def queue_callback(blocker: Blocker) -> None:

@@ -12,17 +12,19 @@ from django.utils import timezone
 
 from inbox.actions.notices import post_notice
 from inbox.actions.texts import hold_paging, is_first_today, queue_text, unlocked
-from inbox.actions.writing import change, lock, record, write
+from inbox.actions.writing import lock
 from inbox.config import current
+from inbox.core.durations import counted, in_words
+from inbox.core.events import record
+from inbox.core.names import listing
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Message, PageState, Person
 from inbox.models.oncall import Chain, Fate, Page, Text
 from inbox.queries import oncall
 from inbox.queries import pages as queries
 from inbox.rules import limits
-from inbox.rules.durations import counted, in_words
-from inbox.rules.names import listing
 from inbox.rules.twilio_errors import Trouble
-from inbox.rules.vocabulary import Route
 
 ROUNDS = 2
 # A person's pages are this far apart. One that has to wait takes in more rows, while they keep coming.

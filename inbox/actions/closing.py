@@ -4,15 +4,17 @@ from django.utils import timezone
 
 from inbox.actions import lifecycle
 from inbox.actions.placing import rearrange
-from inbox.actions.writing import change, lock, locking_blockers, record, write
+from inbox.actions.writing import lock, locking_blockers
+from inbox.core import tokens
+from inbox.core.errors import Conflict, Refused
+from inbox.core.events import record
+from inbox.core.inputs import evidence
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import DECISION_KINDS, WITH_ANSWER, CloseReason, Route, Status
 from inbox.models import Blocker, Event, Filer
 from inbox.queries.blockers import open_twin
 from inbox.queries.rows import timestamp
-from inbox.rules import tokens
 from inbox.rules.bodies import CloseBody
-from inbox.rules.errors import Conflict, Refused
-from inbox.rules.inputs import evidence
-from inbox.rules.vocabulary import DECISION_KINDS, WITH_ANSWER, CloseReason, Route, Status
 
 _WHY_NOT_CLAIMABLE: dict[str, str] = {
     Status.OPEN: "is open, with no answer to take",

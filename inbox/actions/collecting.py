@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from inbox.actions import lifecycle
-from inbox.actions.writing import lock, write
+from inbox.actions.writing import lock
+from inbox.core.transactions import write
+from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Decision, Filer
 from inbox.queries import brief as brief_query
 from inbox.queries.blockers import Reader, find
-from inbox.rules.vocabulary import Route
 
 
 def collect(blockers: Sequence[Blocker], *, reader: Reader, via: Route) -> list[Blocker]:

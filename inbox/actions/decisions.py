@@ -3,13 +3,15 @@
 from django.utils import timezone
 
 from inbox.actions import receipts
-from inbox.actions.writing import change, record, require_responder, write
+from inbox.actions.writing import require_responder
+from inbox.core.errors import Conflict, NotFound
+from inbox.core.events import record
+from inbox.core.inputs import evidence, label, read
+from inbox.core.masking import mask
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
 from inbox.models import Decision, Event, Filer, Person
 from inbox.rules.bodies import DecisionBody, ReturnBody
-from inbox.rules.errors import Conflict, NotFound
-from inbox.rules.inputs import evidence, label, read
-from inbox.rules.redaction import mask
-from inbox.rules.vocabulary import Route
 
 
 @write

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
-from inbox.actions.marks import set_mark
-from inbox.actions.writing import write
 from inbox.config import current
+from inbox.core.marks import marked_at
+from inbox.core.set_marks import set_mark
+from inbox.core.transactions import write
 from inbox.models import Mark
 from inbox.models.heartbeats import Heartbeat
 from inbox.queries.fleet import heard_until
-from inbox.queries.marks import marked_at
 from inbox.rules.heartbeats import excused_until
 
 _LEAST_LATENESS = timedelta(seconds=1)

@@ -4,16 +4,18 @@ from contextlib import suppress
 from typing import Any
 
 from inbox.actions import lifecycle
-from inbox.actions.writing import change, lock, record, write
+from inbox.actions.writing import lock
+from inbox.core.errors import Conflict, Invalid
+from inbox.core.events import record
+from inbox.core.names import listing
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, Filer
 from inbox.queries.blockers import earlier_questions
 from inbox.queries.digest_key import digest_key
 from inbox.rules import filing, options
 from inbox.rules.bodies import EditBody
-from inbox.rules.errors import Conflict, Invalid
-from inbox.rules.names import listing
 from inbox.rules.question import PARTS, Question
-from inbox.rules.vocabulary import Route
 
 _PART_NAMES = {"missing": "account of what is missing", "recommended": "pick"}
 

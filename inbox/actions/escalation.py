@@ -6,16 +6,18 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from inbox.actions.marks import set_mark
 from inbox.actions.notices import post_notice
-from inbox.actions.writing import hold, locking_blockers, record_for_each, write
+from inbox.actions.writing import locking_blockers
 from inbox.config import current
+from inbox.core.durations import counted, in_words
+from inbox.core.events import record_for_each
+from inbox.core.marks import marked_at, marked_text
+from inbox.core.set_marks import set_mark
+from inbox.core.transactions import hold, write
+from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Event
-from inbox.queries.marks import marked_at, marked_text
 from inbox.queries.notices import critical_rows
 from inbox.rules import notices as rules
-from inbox.rules.durations import counted, in_words
-from inbox.rules.vocabulary import Impact, Status
 
 _BACKLOG_MARK = "escalation-backlog"
 _REMINDER_MARK = "reminder"

@@ -11,20 +11,22 @@ from inbox.actions import lifecycle, receipts, repeating
 from inbox.actions.paging import start_paging
 from inbox.actions.placing import set_prerequisites
 from inbox.actions.repeating import Candidate
-from inbox.actions.writing import hold, lock, record, write
+from inbox.actions.writing import lock
 from inbox.config import current
+from inbox.core.durations import counted
+from inbox.core.errors import Invalid, TooMany
+from inbox.core.events import record
+from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
+from inbox.core.transactions import hold, write
+from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Filer, Receipt
-from inbox.models.statements import Prepared, PreparedCount, Slot, insert
 from inbox.queries.blockers import rows_like
 from inbox.queries.digest_key import digest_key
 from inbox.queries.rows import Row, as_row
 from inbox.rules import advice
 from inbox.rules.bodies import FilingBody
-from inbox.rules.durations import counted
-from inbox.rules.errors import Invalid, TooMany
 from inbox.rules.filing import Filing, prepare
 from inbox.rules.repeats import ANSWERS_IT, Match
-from inbox.rules.vocabulary import Route, Status
 
 
 def _newest_by(column: str) -> Prepared[Blocker]:

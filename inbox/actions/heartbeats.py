@@ -5,11 +5,15 @@ from typing import Literal, TypedDict
 from django.utils import timezone
 
 from inbox.actions.outages import end_outage
-from inbox.actions.writing import change, hold, lock, record, write
+from inbox.actions.writing import lock
+from inbox.core.errors import TooMany
+from inbox.core.events import record
+from inbox.core.inputs import label
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import WITH_ANSWER, CloseReason, Route, Status
 from inbox.models import Blocker, Event, Filer
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.queries.fleet import diagnosis_for
-from inbox.rules.errors import TooMany
 from inbox.rules.filing import unknown_field_advice
 from inbox.rules.heartbeats import (
     BEATS_TO_STALL,
@@ -19,10 +23,8 @@ from inbox.rules.heartbeats import (
     is_more_of_the_same,
     silent_after,
 )
-from inbox.rules.inputs import label
 from inbox.rules.outages import advice_for
 from inbox.rules.stalls import State, normal_name
-from inbox.rules.vocabulary import WITH_ANSWER, CloseReason, Route, Status
 
 
 class Pulse(TypedDict):

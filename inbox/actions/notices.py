@@ -7,18 +7,19 @@ from typing import Any
 
 from django.db.models import Q
 
-from inbox.actions.marks import set_mark
-from inbox.actions.outbox import enqueue
-from inbox.actions.writing import hold, record, record_for_each, write
 from inbox.channels.notify import channel_id
 from inbox.config import current
+from inbox.core.durations import counted
+from inbox.core.errors import NotFound
+from inbox.core.events import record, record_for_each
+from inbox.core.marks import marked_at, marked_text
+from inbox.core.outbox import enqueue
+from inbox.core.set_marks import set_mark
+from inbox.core.transactions import hold, write
+from inbox.core.vocabulary import Impact, Route
 from inbox.models import Event, Message, Person
 from inbox.queries import notices as queries
-from inbox.queries.marks import marked_at, marked_text
 from inbox.rules import notices as rules
-from inbox.rules.durations import counted
-from inbox.rules.errors import NotFound
-from inbox.rules.vocabulary import Impact, Route
 
 _DIGEST_MARK = "digest"  # its text is the local day of the last one
 _NEW_ROWS_MARK = "new-rows-notice"

@@ -5,19 +5,21 @@ from django.utils import timezone
 from inbox.actions import lifecycle
 from inbox.actions.editing import set_question
 from inbox.actions.filing import file_blocker
-from inbox.actions.writing import change, hold, lock, record, require_responder, write
+from inbox.actions.writing import lock, require_responder
+from inbox.core.durations import in_words
+from inbox.core.errors import NotFound
+from inbox.core.events import record
+from inbox.core.inputs import MAX_ID, read
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import CloseReason, Impact, Kind, Route, Status
 from inbox.models import Event, Person
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.queries.digest_key import digest_key
 from inbox.queries.fleet import Fleet, fleets, known_outages, revoked_heartbeats
 from inbox.rules.bodies import FilingBody
-from inbox.rules.durations import in_words
-from inbox.rules.errors import NotFound
 from inbox.rules.heartbeats import BEATS_TO_STALL
-from inbox.rules.inputs import MAX_ID, read
 from inbox.rules.outages import Ending, Report, changes
 from inbox.rules.stalls import State
-from inbox.rules.vocabulary import CloseReason, Impact, Kind, Route, Status
 
 # The rest wait for the next tick, so that a mass outage does not keep other writers waiting.
 _CHANGES_A_TICK = 100

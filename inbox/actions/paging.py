@@ -2,12 +2,14 @@
 
 from django.utils import timezone
 
-from inbox.actions.nudges import nudge
-from inbox.actions.writing import change, lock, record, require_open, require_responder, write
+from inbox.actions.writing import lock, require_open, require_responder
+from inbox.core.errors import Conflict
+from inbox.core.events import record
+from inbox.core.signals import nudge
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, PageState, Person
 from inbox.models.oncall import Chain
-from inbox.rules.errors import Conflict
-from inbox.rules.vocabulary import Route
 
 
 def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:

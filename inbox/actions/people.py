@@ -6,14 +6,15 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from inbox.actions.texts import move_past
-from inbox.actions.writing import change, hold, record, write
+from inbox.core.errors import Conflict
+from inbox.core.events import record
+from inbox.core.inputs import label
+from inbox.core.names import is_among, read_name
+from inbox.core.tokens import PERSON_PREFIX, digest, new_token
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Person, PersonalToken, Role, SignInLink
 from inbox.queries.team import one_person, person_of_link
-from inbox.rules.errors import Conflict
-from inbox.rules.inputs import label
-from inbox.rules.names import is_among, read_name
-from inbox.rules.tokens import PERSON_PREFIX, digest, new_token
-from inbox.rules.vocabulary import Route
 
 LINK_LASTS = timedelta(days=3)
 

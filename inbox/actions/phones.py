@@ -8,16 +8,18 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from inbox.actions.texts import hold_paging, move_past, queue_text
-from inbox.actions.writing import change, record, require_responder, write
+from inbox.actions.writing import require_responder
 from inbox.config import current
+from inbox.core.durations import counted, in_words
+from inbox.core.errors import Conflict, Invalid, TooMany
+from inbox.core.events import record
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 from inbox.models.oncall import Phone, Text
 from inbox.rules import limits
-from inbox.rules.durations import counted, in_words
-from inbox.rules.errors import Conflict, Invalid, TooMany
 from inbox.rules.phones import read_number
 from inbox.rules.twilio_errors import Trouble
-from inbox.rules.vocabulary import Route
 
 CODE_LASTS = timedelta(minutes=10)
 CODE_TRIES = 5

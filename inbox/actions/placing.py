@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Q
 
-from inbox.actions.writing import hold
+from inbox.core.errors import Invalid
+from inbox.core.transactions import hold
+from inbox.core.vocabulary import Status
 from inbox.models import Blocker, Dependency, Filer
 from inbox.rules import order
-from inbox.rules.errors import Invalid
-from inbox.rules.vocabulary import Status
 
 
 def set_prerequisites(blocker: Blocker, ids: Collection[int], *, filer: Filer) -> None:

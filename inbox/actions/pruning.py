@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from inbox.actions.writing import change, record_for_each, write
 from inbox.config import current
+from inbox.core.events import record_for_each
+from inbox.core.transactions import change, write
 from inbox.models import Blocker, Event
 from inbox.rules.question import is_task
 

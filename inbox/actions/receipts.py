@@ -2,11 +2,11 @@
 
 import json
 
-from inbox.actions.writing import hold
+from inbox.core.errors import Invalid
+from inbox.core.inputs import MAX_LABEL, Input
+from inbox.core.tokens import digest
+from inbox.core.transactions import hold
 from inbox.models import Filer, Receipt
-from inbox.rules.errors import Invalid
-from inbox.rules.inputs import MAX_LABEL, Input
-from inbox.rules.tokens import digest
 
 _HEADER = "Idempotency-Key"
 

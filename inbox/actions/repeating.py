@@ -7,15 +7,16 @@ from functools import cached_property
 from inbox.actions import lifecycle
 from inbox.actions.editing import set_question
 from inbox.actions.placing import set_prerequisites
-from inbox.actions.writing import change, record
+from inbox.core.events import record
+from inbox.core.prepared import update
+from inbox.core.text import one_line
+from inbox.core.transactions import change
+from inbox.core.vocabulary import Route, rank
 from inbox.models import Blocker, Event
-from inbox.models.statements import update
 from inbox.rules import repeats
 from inbox.rules.filing import Filing
 from inbox.rules.question import Question
 from inbox.rules.repeats import ANSWERS_IT, Match
-from inbox.rules.text import one_line
-from inbox.rules.vocabulary import Route, rank
 
 A_NO_HOLDS_FOR = timedelta(days=1)
 _WORDINGS_KEPT = 5

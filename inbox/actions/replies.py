@@ -7,16 +7,17 @@ from django.utils import timezone
 from inbox.actions.answering import give_verdict
 from inbox.actions.paging import acknowledge
 from inbox.actions.phones import set_opted_out
-from inbox.actions.writing import change, hold, lock, write
+from inbox.actions.writing import lock
+from inbox.core.errors import Conflict, Refused
+from inbox.core.links import base_url, blocker_url
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import Route
 from inbox.models import Blocker, PageState, Person
 from inbox.models.oncall import Reply
 from inbox.queries import pages as queries
 from inbox.queries.blockers import how_it_was_settled
-from inbox.queries.links import base_url, blocker_url
 from inbox.rules import limits, options
-from inbox.rules.errors import Conflict, Refused
 from inbox.rules.replies import Keyword, Said, read_keyword, read_reply, what_to_type
-from inbox.rules.vocabulary import Route
 
 _NOTHING = "Nothing was answered"
 

@@ -6,15 +6,17 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from inbox.actions.nudges import nudge
-from inbox.actions.writing import change, hold, record, require_responder, write
+from inbox.actions.writing import require_responder
 from inbox.config import current
+from inbox.core.errors import Conflict, Invalid, NotFound
+from inbox.core.events import record
+from inbox.core.signals import nudge
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 from inbox.models.oncall import Override, Rota, RotaMember
 from inbox.queries.oncall import members
-from inbox.rules.errors import Conflict, Invalid, NotFound
 from inbox.rules.rota import Schedule, shift_length_in_words, starting_with
-from inbox.rules.vocabulary import Route
 
 _FIRST_HANDOVER_TIME = time(9)
 _FIRST_SHIFT_LENGTH = timedelta(weeks=1)

@@ -2,14 +2,15 @@
 
 from django.utils import timezone
 
-from inbox.actions.marks import set_mark
-from inbox.actions.writing import hold, record, write
+from inbox.core.errors import Conflict
+from inbox.core.events import record
+from inbox.core.marks import marked_text
+from inbox.core.set_marks import set_mark
+from inbox.core.tokens import digest
+from inbox.core.transactions import hold, write
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Mark, Person
-from inbox.queries.marks import marked_text
-from inbox.rules.errors import Conflict
 from inbox.rules.team_rules import read_additions
-from inbox.rules.tokens import digest
-from inbox.rules.vocabulary import Route
 
 
 @write

@@ -9,14 +9,15 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inbox.actions.marks import set_mark
 from inbox.actions.notices import post_notice
-from inbox.actions.nudges import nudge
-from inbox.actions.outbox import enqueue
-from inbox.actions.writing import change, hold, record_for_each, write
+from inbox.core.events import record_for_each
+from inbox.core.marks import marked_at
+from inbox.core.outbox import enqueue
+from inbox.core.set_marks import set_mark
+from inbox.core.signals import nudge
+from inbox.core.transactions import change, hold, write
 from inbox.models import Agent, Event, Message, PageState, Person
 from inbox.models.oncall import Chain, Fate, Phone, Text
-from inbox.queries.marks import marked_at
 from inbox.rules import limits, twilio_errors
 from inbox.rules.twilio_errors import Trouble
 

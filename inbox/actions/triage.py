@@ -8,14 +8,16 @@ from django.utils import timezone
 
 from inbox.actions import lifecycle
 from inbox.actions.answering import undo_answer
-from inbox.actions.writing import change, lock, record, require_open, require_responder, write
+from inbox.actions.writing import lock, require_open, require_responder
+from inbox.core.durations import in_words
+from inbox.core.errors import Conflict, Invalid
+from inbox.core.events import record
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Impact, Route, Status
 from inbox.models import Blocker, Event, Person
 from inbox.queries.blockers import how_it_was_settled
 from inbox.queries.lines import options_signature
 from inbox.queries.siblings import KINSHIP
-from inbox.rules.durations import in_words
-from inbox.rules.errors import Conflict, Invalid
-from inbox.rules.vocabulary import Impact, Route, Status
 
 LONGEST_SNOOZE = timedelta(days=30)
 

@@ -11,12 +11,12 @@ from inbox.api import replies
 from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, PersonToken
 from inbox.api.parking import park
 from inbox.api.replies import reply
+from inbox.core.inputs import read_typed
+from inbox.core.vocabulary import Route, read_statuses
 from inbox.queries.blockers import listed
 from inbox.queries.rows import as_row, as_rows
 from inbox.rules.bodies import CheckBody, ClaimBody, CloseBody, EditBody, FilingBody, ReturnBody, VerdictBody
 from inbox.rules.filing import unknown_field_advice
-from inbox.rules.inputs import read_typed
-from inbox.rules.vocabulary import Route, read_statuses
 
 MAX_LIMIT = 200
 IDEMPOTENT_SPEC = {

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from inbox.actions.heartbeats import beat
 from inbox.api.auth import AgentRequest, AgentToken
 from inbox.api.replies import reply
+from inbox.core.vocabulary import Route
 from inbox.rules.heartbeats import HeartbeatBody
-from inbox.rules.vocabulary import Route
 
 router = Router(tags=["loop"])
 _BARE_BEAT = HeartbeatBody.model_validate({})

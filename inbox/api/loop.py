@@ -8,13 +8,13 @@ from inbox.api import replies
 from inbox.api.auth import AgentRequest, AnyRequest
 from inbox.api.blockers import IDEMPOTENT_SPEC, agents_only, idempotency_key
 from inbox.api.replies import MARKDOWN, MARKDOWN_SPEC, reply
+from inbox.core.errors import Invalid
+from inbox.core.marks import rules_for_agents
+from inbox.core.vocabulary import Route
 from inbox.models import Filer
 from inbox.queries.blockers import blocking
-from inbox.queries.marks import rules_for_agents
 from inbox.queries.rows import decision_row
 from inbox.rules.bodies import DecisionBody
-from inbox.rules.errors import Invalid
-from inbox.rules.vocabulary import Route
 
 router = Router(tags=["loop"])
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import Resolver404, resolve
 
 from inbox.api.problems import as_problem, problem
-from inbox.rules.errors import NotFound, Refused
+from inbox.core.errors import NotFound, Refused
 
 View = Callable[[HttpRequest], HttpResponse]
 _route_of = lru_cache(maxsize=256)(resolve)

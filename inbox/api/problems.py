@@ -6,10 +6,10 @@ from django.core.exceptions import DisallowedHost, RequestDataTooBig, Suspicious
 from django.http import HttpRequest, HttpResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from inbox.connection import cause_of, is_outage, start_afresh
-from inbox.rules.errors import Refused, Unavailable, Unreadable, no_token
-from inbox.rules.inputs import explain
-from inbox.rules.json_body import PROBLEM_TYPE, problem_body, too_large
+from inbox.core.connection import cause_of, is_outage, start_afresh
+from inbox.core.errors import Refused, Unavailable, Unreadable, no_token
+from inbox.core.inputs import explain
+from inbox.core.json_body import PROBLEM_TYPE, problem_body, too_large
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from inbox.api import blockers, heartbeats, loop
 from inbox.api.auth import AnyToken
 from inbox.api.problems import as_problem
 from inbox.api.replies import Problem
-from inbox.rules.json_body import PROBLEM_TYPE, read_json
+from inbox.core.json_body import PROBLEM_TYPE, read_json
 
 _INSTANCE_HEADER = {
     "name": "Blocker-Instance",

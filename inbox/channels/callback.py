@@ -13,8 +13,8 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from inbox.channels.failure import Outlook, SendFailed
-from inbox.channels.time_limit import within
+from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.time_limit import within
 
 TIME_LIMIT_SECONDS = 15.0
 _CONNECT_SECONDS = 5.0

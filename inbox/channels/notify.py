@@ -7,10 +7,10 @@ from functools import cache
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
-from inbox.channels.failure import Outlook, SendFailed
-from inbox.channels.time_limit import within
+from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.time_limit import within
+from inbox.core.tokens import digest
 from inbox.rules.notices import Notice
-from inbox.rules.tokens import digest
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

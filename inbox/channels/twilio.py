@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from inbox.channels.failure import Outlook, SendFailed
-from inbox.channels.time_limit import within
 from inbox.config import Config, current
-from inbox.rules.inputs import label
+from inbox.core.inputs import label
+from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.time_limit import within
 from inbox.rules.twilio_errors import BAD_CALLBACK, Trouble, explain, trouble_of
 
 Result = TypeVar("Result")

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import dj_database_url
 
-from inbox.rules.durations import read_duration
-from inbox.rules.vocabulary import Kind, read_impact
+from inbox.core.durations import read_duration
+from inbox.core.vocabulary import Kind, read_impact
 
 _OFF = ("off", "none", "never")
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from inbox.connection import cause_of, drop_if_dead, is_outage, start_afresh
+from inbox.core.connection import cause_of, drop_if_dead, is_outage, start_afresh
 
 logger = logging.getLogger(__name__)
 

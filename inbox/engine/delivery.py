@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inbox.actions.nudges import nudge
-from inbox.actions.writing import change, write
-from inbox.channels.failure import Outlook, SendFailed
-from inbox.connection import is_outage, start_afresh
+from inbox.core.connection import is_outage, start_afresh
+from inbox.core.courier import Courier, Send
+from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.signals import nudge
+from inbox.core.transactions import change, write
 from inbox.engine.couriers import callback, notice, sms
-from inbox.engine.couriers.protocol import Courier, Send
 from inbox.models import Message
 
 logger = logging.getLogger(__name__)

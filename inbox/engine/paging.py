@@ -7,10 +7,10 @@ from django.db import DatabaseError
 from django.utils import timezone
 
 from inbox.actions import chain as steps
-from inbox.actions.nudges import nudge, nudge_in
 from inbox.actions.texts import wake_those_waiting_for_people
 from inbox.channels import twilio
 from inbox.config import current
+from inbox.core.signals import nudge, nudge_in
 from inbox.models import Message
 from inbox.models.oncall import Chain
 from inbox.queries.oncall import reachable_chain

@@ -10,14 +10,14 @@ from django.db import connection
 from django.utils import timezone
 
 from inbox.actions.downtime import note_listening
-from inbox.actions.nudges import work_is_due
 from inbox.config import current
+from inbox.core.marks import marked_at
+from inbox.core.signals import work_is_due
 from inbox.engine.background import surviving
 from inbox.engine.delivery import SENDING_THREADS, deliver
 from inbox.engine.tick import hurry, tick
 from inbox.models import Mark
 from inbox.queries.health import patience
-from inbox.queries.marks import marked_at
 
 # Redis takes a task even when no worker is left. What is still due this long after, `serve` sends itself.
 _FOLLOW_UP_SECONDS = 5.0

@@ -11,9 +11,9 @@ from django.db import connection
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
-from inbox.actions.marks import set_mark
-from inbox.actions.nudges import work_is_due
 from inbox.celery import app
+from inbox.core.set_marks import set_mark
+from inbox.core.signals import work_is_due
 from inbox.engine import delivery
 from inbox.engine import tick as engine
 from inbox.engine.background import surviving

@@ -7,8 +7,8 @@ from datetime import datetime
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
-from inbox.actions.marks import set_mark
 from inbox.actions.pruning import prune_evidence
+from inbox.core.set_marks import set_mark
 from inbox.engine.delivery import deliver, due_messages
 from inbox.engine.digests import send_digests
 from inbox.engine.escalation import escalate

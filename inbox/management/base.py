@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
-from inbox.connection import cause_of
+from inbox.core.connection import cause_of
+from inbox.core.errors import Refused
 from inbox.operations import database
-from inbox.rules.errors import Refused
 
 
 class InboxCommand(BaseCommand):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from inbox.actions.admission import admit
+from inbox.core.errors import Forbidden, Refused, no_token
+from inbox.core.tokens import bearer
 from inbox.models import Filer
-from inbox.rules.errors import Forbidden, Refused, no_token
-from inbox.rules.tokens import bearer
 
 Result = TypeVar("Result")
 

@@ -15,11 +15,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
+from inbox.core.errors import Forbidden, Refused, TooMany
+from inbox.core.json_body import PROBLEM_TYPE, problem_body
+from inbox.core.marks import rules_for_agents
 from inbox.mcp.calls import Call, Credentials, Host
 from inbox.mcp.results import as_refusal
-from inbox.queries.marks import rules_for_agents
-from inbox.rules.errors import Forbidden, Refused, TooMany
-from inbox.rules.json_body import PROBLEM_TYPE, problem_body
 
 CALL = "inbox.call"  # in the ASGI scope
 _OPENING_METHODS = ("initialize", "server/discover")

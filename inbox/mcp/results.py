@@ -7,11 +7,11 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
-from inbox.connection import cause_of, is_outage
+from inbox.core.connection import cause_of, is_outage
+from inbox.core.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
+from inbox.core.vocabulary import Status
 from inbox.queries.rows import Row
-from inbox.rules.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
 from inbox.rules.repeats import Match
-from inbox.rules.vocabulary import Status
 
 logger = logging.getLogger(__name__)
 

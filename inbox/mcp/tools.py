@@ -9,6 +9,9 @@ from mcp import types
 from mcp.types import CallToolResult
 
 from inbox.actions import closing, collecting, decisions, filing, heartbeats
+from inbox.core.errors import Refused
+from inbox.core.inputs import Body, Input, shown_name
+from inbox.core.vocabulary import Route, Status
 from inbox.mcp.arguments import (
     CheckArguments,
     CloseArguments,
@@ -22,10 +25,7 @@ from inbox.mcp.results import as_refusal, data_result, failure, row_result, text
 from inbox.models import Filer
 from inbox.queries.rows import Row, as_row, decision_row
 from inbox.rules.bodies import MAX_WAIT_SECONDS, DecisionBody, FilingBody
-from inbox.rules.errors import Refused
 from inbox.rules.heartbeats import HeartbeatBody
-from inbox.rules.inputs import Body, Input, shown_name
-from inbox.rules.vocabulary import Route, Status
 
 Handler = Callable[[Call], Awaitable[CallToolResult]]
 

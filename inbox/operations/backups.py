@@ -11,12 +11,12 @@ from pathlib import Path
 
 from django.db import DEFAULT_DB_ALIAS, connection, transaction
 
-from inbox.actions.writing import write
 from inbox.config import current
 from inbox.config.loading import ENV_FILE, SECRET_KEY_FILE
+from inbox.core.errors import Conflict, NotFound, Unreadable
+from inbox.core.transactions import write
 from inbox.models import Agent, Blocker, Person
 from inbox.operations import copying, database
-from inbox.rules.errors import Conflict, NotFound, Unreadable
 
 # The old settings may name another database or address, so they are put beside `.env` rather than applied.
 RESTORED_ENV_FILE = ".env.restored"

@@ -8,8 +8,8 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from inbox.core.errors import Conflict
 from inbox.operations import copying
-from inbox.rules.errors import Conflict
 
 _MIGRATION_LOCK = 0x1B10C4E5
 

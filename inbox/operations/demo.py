@@ -14,15 +14,15 @@ from inbox.actions.paging import acknowledge
 from inbox.actions.people import add_person
 from inbox.actions.phones import set_number
 from inbox.actions.rota import add_to_rota
-from inbox.actions.writing import change, write
 from inbox.config import current
+from inbox.core.inputs import read
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route, Status
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role
 from inbox.operations import demo_examples as examples
 from inbox.operations.demo_history import filer_named, fill_history, numbered
 from inbox.rules.bodies import DecisionBody, FilingBody
 from inbox.rules.heartbeats import HeartbeatBody
-from inbox.rules.inputs import read
-from inbox.rules.vocabulary import Route, Status
 
 
 @write

@@ -9,17 +9,17 @@ from urllib.parse import urlsplit
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from inbox.channels.failure import SendFailed
 from inbox.config import current
-from inbox.connection import cause_of
+from inbox.core.connection import cause_of
+from inbox.core.durations import counted, in_words
+from inbox.core.errors import Refused
+from inbox.core.links import base_url
+from inbox.core.marks import marked_at
+from inbox.core.send_errors import SendFailed
 from inbox.models import Mark
 from inbox.operations import database
 from inbox.queries.health import scheduler_state
-from inbox.queries.links import base_url
-from inbox.queries.marks import marked_at
 from inbox.queries.oncall import chain_at, reachable_chain, why_unreachable
-from inbox.rules.durations import counted, in_words
-from inbox.rules.errors import Refused
 
 _LOW_DISK_BYTES = 100 * 1024 * 1024
 _TIMEOUT_SECONDS = 5

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from inbox.actions.agents import add_agent
-from inbox.actions.marks import set_mark
 from inbox.actions.people import add_person, issue_sign_in_link
-from inbox.actions.writing import hold, write
+from inbox.core.marks import marked_at
+from inbox.core.set_marks import set_mark
+from inbox.core.transactions import hold, write
+from inbox.core.vocabulary import Route
 from inbox.models import Agent, Mark, Person, Role
-from inbox.queries.marks import marked_at
-from inbox.rules.vocabulary import Route
 
 FIRST_ADMIN = "admin"
 FIRST_AGENT = "first-agent"

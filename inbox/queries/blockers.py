@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
 
+from inbox.core.errors import Invalid, NotFound
+from inbox.core.inputs import MAX_ID, item_spellings, label
+from inbox.core.prepared import Prepared, Slot
+from inbox.core.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
 from inbox.models import Blocker, Filer, Person
-from inbox.models.statements import Prepared, Slot
 from inbox.queries.digest_key import digest_key
-from inbox.rules.errors import Invalid, NotFound
 from inbox.rules.filing import Filing
-from inbox.rules.inputs import MAX_ID, item_spellings, label
 from inbox.rules.question import PARTS, SUBJECT, Question
-from inbox.rules.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
 
 Reader = Filer | Person
 _CURSOR = re.compile(r"([0-9]{1,48})-([0-9]{1,18})")

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
 
+from inbox.core.durations import in_words
+from inbox.core.markdown import inline
+from inbox.core.marks import rules_for_agents
+from inbox.core.text import shorten
+from inbox.core.vocabulary import UNCLOSED, WITH_ANSWER, Status
 from inbox.models import Blocker, Decision, Filer
-from inbox.queries.marks import rules_for_agents
 from inbox.rules.advice import guidance
-from inbox.rules.durations import in_words
-from inbox.rules.markdown import inline
-from inbox.rules.text import shorten
-from inbox.rules.vocabulary import UNCLOSED, WITH_ANSWER, Status
 
 MAX_ANSWERS = 20
 MAX_LISTED = 50

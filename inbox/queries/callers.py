@@ -1,8 +1,8 @@
 """Who a token belongs to."""
 
+from inbox.core.prepared import Prepared, Slot
+from inbox.core.tokens import PERSON_PREFIX, digest
 from inbox.models import Agent, Person
-from inbox.models.statements import Prepared, Slot
-from inbox.rules.tokens import PERSON_PREFIX, digest
 
 _agent_with = Prepared(lambda: Agent.objects.filter(token_hash=Slot("token_hash")))
 _person_with = Prepared(lambda: Person.objects.filter(tokens__token_hash=Slot("token_hash"), is_active=True))

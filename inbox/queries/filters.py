@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
 
+from inbox.core.inputs import item_spellings, label, shown_name
+from inbox.core.masking import mask_credentials
+from inbox.core.text import one_line, visible
+from inbox.core.vocabulary import Impact, Kind, Status, read_impact, read_kind, read_statuses
 from inbox.models import Agent, Blocker
 from inbox.queries.blockers import filed_by
-from inbox.rules.inputs import item_spellings, label, shown_name
-from inbox.rules.redaction import mask_credentials
-from inbox.rules.text import one_line, visible
-from inbox.rules.vocabulary import Impact, Kind, Status, read_impact, read_kind, read_statuses
 
 MAX_SEARCH = 200
 SNOOZED = "snoozed"

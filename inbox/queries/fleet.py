@@ -9,13 +9,13 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inbox.config import current
+from inbox.core.marks import marked_at
+from inbox.core.vocabulary import Status
 from inbox.models import Agent, Filer, Mark
 from inbox.models.heartbeats import Heartbeat, Outage
-from inbox.queries.marks import marked_at
 from inbox.rules.heartbeats import BEATS_TO_STALL
 from inbox.rules.outages import Known
 from inbox.rules.stalls import Diagnosis, Member, State, normal_name
-from inbox.rules.vocabulary import Status
 
 _LEVELS_ONE_BY_ONE = 5
 _NAMES_A_LEVEL = 200

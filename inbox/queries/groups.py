@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from inbox.core.vocabulary import Impact, Status, rank
 from inbox.models import Blocker, Dependency
-from inbox.rules.vocabulary import Impact, Status, rank
 
 # A larger group is not gathered from other pages, so that no page grows without bound.
 MAX_GATHERED = 20

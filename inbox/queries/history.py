@@ -6,9 +6,9 @@ from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from inbox.core.errors import Invalid
 from inbox.models import Blocker
 from inbox.queries.filters import Filters
-from inbox.rules.errors import Invalid
 from inbox.rules.order import EARLIEST
 
 PAGE_ROWS = 50

@@ -7,10 +7,10 @@ from itertools import chain
 from django.db.models import QuerySet
 from django.db.models.functions import Left
 
+from inbox.core.vocabulary import Status
 from inbox.models import Blocker
 from inbox.rules import insights
 from inbox.rules.insights import Finding, Wait
-from inbox.rules.vocabulary import Status
 
 MOST_ROWS = 5000
 TABLE_ROWS = 5

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Min
 
+from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Mark
-from inbox.rules.vocabulary import Impact, Status
 
 OWN_WAITERS_MARK = Mark.WAITERS + secrets.token_hex(8)
 WAITERS_REPORTED_EVERY = timedelta(seconds=5)

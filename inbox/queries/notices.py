@@ -9,14 +9,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inbox.channels import callback, notify
 from inbox.config import current
+from inbox.core.durations import in_words
+from inbox.core.links import base_url, blocker_url
+from inbox.core.marks import marked_text
+from inbox.core.tokens import digest
+from inbox.core.vocabulary import Impact, Status
 from inbox.models import Agent, Blocker, Event, Mark, Message
-from inbox.queries.links import base_url, blocker_url
-from inbox.queries.marks import marked_text
-from inbox.rules.durations import in_words
 from inbox.rules.notices import ROWS_LISTED, Entry, Notice
 from inbox.rules.order import own_place
-from inbox.rules.tokens import digest
-from inbox.rules.vocabulary import Impact, Status
 
 TEST = "test"  # the purpose of a message from a test button
 _ROUTINE = (TEST, "digest", "new")

@@ -6,9 +6,9 @@ from datetime import datetime
 from django.db.models import Count
 
 from inbox.config import current
+from inbox.core.ids import listed
 from inbox.models import PageState, Person
 from inbox.models.oncall import Chain, Fate, Override, Phone, RotaMember, Text
-from inbox.rules.ids import listed
 from inbox.rules.rota import starting_with
 from inbox.rules.twilio_errors import Trouble
 

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from django.db.models import Q, QuerySet
 
 from inbox.config import current
+from inbox.core.vocabulary import Status
 from inbox.models import Agent, Person
 from inbox.models.oncall import Chain, Fate, Page, Text
 from inbox.rules import limits
 from inbox.rules.limits import Limit
-from inbox.rules.vocabulary import Status
 
 # How soon to look again at what hangs on a text that is still on its way to Twilio.
 LOOK_AGAIN = timedelta(minutes=1)

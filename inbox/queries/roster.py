@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from django.db.models import Count, F, Window
 from django.db.models.functions import RowNumber
 
+from inbox.core.vocabulary import Status
 from inbox.models import Agent, Blocker, Filer
 from inbox.models.heartbeats import Heartbeat
 from inbox.queries.fleet import Fleet, fleets
 from inbox.rules.stalls import State
-from inbox.rules.vocabulary import Status
 
 _ROWS_SHOWN = 3
 _ORDER = {state: place for place, state in enumerate((*State, None))}

@@ -9,9 +9,9 @@ from typing import Any
 from django.db.models import F
 from django.db.models.lookups import In
 
+from inbox.core.links import base_url
+from inbox.core.prepared import Prepared, Slot
 from inbox.models import Agent, Blocker, Decision, Dependency, Filer, Person
-from inbox.models.statements import Prepared, Slot
-from inbox.queries.links import base_url
 from inbox.rules import advice
 
 Row = dict[str, Any]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Q, QuerySet, Sum, Window
 from django.db.models.functions import RowNumber
 
+from inbox.core.vocabulary import Status
 from inbox.models import Blocker
-from inbox.rules.vocabulary import Status
 
 # So many rows come out of opened lines on one page.
 MAX_UNFOLDED = 100

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from django.db.models import Count, Max, Min, Q
 
+from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Event
-from inbox.rules.vocabulary import Impact, Status
 
 _MAY_BE_UNCOMMITTED = 1000
 # Ages grow, snoozes end and shifts change with no event, so the version also moves with the clock.

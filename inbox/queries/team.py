@@ -3,9 +3,9 @@
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
+from inbox.core.errors import NotFound
+from inbox.core.tokens import digest
 from inbox.models import Agent, Person, SignInLink
-from inbox.rules.errors import NotFound
-from inbox.rules.tokens import digest
 
 
 def all_agents() -> list[Agent]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from inbox.rules.durations import counted
-from inbox.rules.names import listing
+from inbox.core.durations import counted
+from inbox.core.names import listing
+from inbox.core.vocabulary import DECISION_KINDS, WITH_ANSWER, Kind, Status
 from inbox.rules.options import DEFAULT_OPTIONS, Option
-from inbox.rules.vocabulary import DECISION_KINDS, WITH_ANSWER, Kind, Status
 
 Guidance = Literal["wait", "reroute", "act", "none"]
 

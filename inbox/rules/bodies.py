@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator
 
-from inbox.rules.inputs import MAX_LABEL, Input, RowId, up_to
+from inbox.core.inputs import MAX_LABEL, Input, RowId, up_to
+from inbox.core.vocabulary import Impact, Kind, read_impact, read_kind
 from inbox.rules.options import MAX_OPTIONS, MAX_WORD, folded, read_word
-from inbox.rules.vocabulary import Impact, Kind, read_impact, read_kind
 
 MAX_ACTION = 1000
 MAX_NOTE = 4000

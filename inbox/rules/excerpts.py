@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from inbox.rules.text import one_line
+from inbox.core.text import one_line
 
 MAX_EXCERPT = 200
 _CONTEXT = 4  # tokens on each side of a difference

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from typing import Any, TypedDict
 
+from inbox.core.errors import Invalid
+from inbox.core.inputs import MAX_EVIDENCE_BYTES, Input, evidence, label, shown_name
 from inbox.rules import options as option_rules
 from inbox.rules.bodies import AttemptBody, FilingBody, OptionBody
-from inbox.rules.errors import Invalid
 from inbox.rules.fingerprint import OLD_COUNTER_DIGITS, fingerprint
-from inbox.rules.inputs import MAX_EVIDENCE_BYTES, Input, evidence, label, shown_name
 from inbox.rules.options import DEFAULT_OPTIONS, DONE, Option, folded
 from inbox.rules.order import EARLIEST
 from inbox.rules.question import Question

@@ -10,9 +10,9 @@ import unicodedata
 from collections.abc import Sequence
 from functools import partial
 
+from inbox.core.text import one_line, visible
+from inbox.core.vocabulary import DECISION_KINDS
 from inbox.rules.options import Option
-from inbox.rules.text import one_line, visible
-from inbox.rules.vocabulary import DECISION_KINDS
 
 # A longer number is more likely an id, as in "Refund payment attempt 88412".
 COUNTER_DIGITS = 3

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from inbox.rules.durations import read_duration
-from inbox.rules.inputs import MAX_LABEL, Input, RowId, up_to
+from inbox.core.durations import read_duration
+from inbox.core.inputs import MAX_LABEL, Input, RowId, up_to
 
 MAX_WAITS_ON = 50
 MAX_COPIES = 1000

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from statistics import median
 
+from inbox.core.durations import in_two_units
 from inbox.rules import options
-from inbox.rules.durations import in_two_units
 from inbox.rules.options import Option
 
 FEWEST_ANSWERS = 3

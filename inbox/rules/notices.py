@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from inbox.rules.text import one_line, shorten, visible
+from inbox.core.text import one_line, shorten, visible
 
 ROWS_LISTED = 20
 _SUMMARY_CHARS = 300

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TypedDict
 
-from inbox.rules.errors import Invalid
+from inbox.core.errors import Invalid
 
 MAX_OPTIONS = 9
 MAX_WORD = 24

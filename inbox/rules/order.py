@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 
-from inbox.rules.vocabulary import rank
+from inbox.core.vocabulary import rank
 
 EARLIEST = datetime(1970, 1, 1, tzinfo=UTC)
 _OWN = 999_999

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from inbox.rules.names import listing
+from inbox.core.names import listing
 from inbox.rules.stalls import Diagnosis, Fault, State
 
 

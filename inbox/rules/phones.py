@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from inbox.rules.errors import Invalid
-from inbox.rules.text import without_direction_marks
+from inbox.core.errors import Invalid
+from inbox.core.text import without_direction_marks
 
 _LONGEST = 60
 _DIALLING = re.compile(r"\+?[\d\s()./\-‐-―−]+")

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from inbox.core.inputs import evidence, label
+from inbox.core.masking import mask_credentials
+from inbox.core.text import one_line, visible
+from inbox.core.vocabulary import DECISION_KINDS, Kind
 from inbox.rules.fingerprint import essence, fingerprint
-from inbox.rules.inputs import evidence, label
 from inbox.rules.options import DEFAULT_OPTIONS, Option
-from inbox.rules.redaction import mask_credentials
-from inbox.rules.text import one_line, visible
-from inbox.rules.vocabulary import DECISION_KINDS, Kind
 
 SUBJECT = ("kind", "item", "action", "options")
 PARTS = (*SUBJECT, "missing", "recommended")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
+from inbox.core.inputs import label
+from inbox.core.masking import mask
 from inbox.rules.fingerprint import same_words
-from inbox.rules.inputs import label
 from inbox.rules.question import PARTS, SUBJECT, Question, plain
-from inbox.rules.redaction import mask
 
 
 class Match(StrEnum):

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from inbox.rules.durations import counted, read_duration
+from inbox.core.durations import counted, read_duration
 
 Member = TypeVar("Member")
 

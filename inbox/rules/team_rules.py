@@ -1,8 +1,8 @@
 """What a team adds to the rules."""
 
+from inbox.core.errors import Invalid
+from inbox.core.text import visible
 from inbox.rules import conduct
-from inbox.rules.errors import Invalid
-from inbox.rules.text import visible
 
 # Coding agents cut their instructions at 2 KB, and the additions come last.
 WHOLE_TEXT_BYTES = 2048

@@ -13,8 +13,8 @@ from typing import Any, cast
 
 from a2wsgi.wsgi import build_environ
 
-from inbox.rules.errors import Refused
-from inbox.rules.json_body import MAX_BODY_BYTES, PROBLEM_TYPE, problem_body, too_large
+from inbox.core.errors import Refused
+from inbox.core.json_body import MAX_BODY_BYTES, PROBLEM_TYPE, problem_body, too_large
 from inbox.serving.asgi_types import Receive, Scope, Send
 
 Wsgi = Callable[[Any, Any], Iterable[bytes]]

@@ -9,12 +9,12 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
-from inbox.actions.marks import report_waiters
 from inbox.config import current
+from inbox.core.errors import TooLarge
+from inbox.core.set_marks import report_waiters
 from inbox.engine.background import surviving
 from inbox.engine.scheduler import Scheduler
 from inbox.queries.metrics import WAITERS_REPORTED_EVERY
-from inbox.rules.errors import TooLarge
 from inbox.serving import bridge
 from inbox.serving.asgi_types import AsgiMessage, Receive, Scope, Send
 from inbox.serving.lanes import Lanes

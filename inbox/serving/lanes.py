@@ -12,7 +12,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 
 from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_header
-from inbox.connection import drop_if_dead, is_outage, start_afresh
+from inbox.core.connection import drop_if_dead, is_outage, start_afresh
 from inbox.rules.bodies import MAX_WAIT_SECONDS
 from inbox.serving import bridge
 from inbox.serving.asgi_types import Receive, Scope

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db import connection
 
-from inbox.actions.nudges import row_was_settled
+from inbox.core.signals import row_was_settled
 from inbox.engine.background import surviving
 from inbox.serving.garbage import collect_the_young
 from inbox.serving.watcher import EventFollower, no_longer_open

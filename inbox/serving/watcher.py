@@ -6,8 +6,8 @@ from itertools import islice
 
 from django.db.models import Max, Q
 
+from inbox.core.vocabulary import Status
 from inbox.models import Blocker, Event
-from inbox.rules.vocabulary import Status
 
 _ROWS_A_QUERY = 500
 _GAP_LASTS_SECONDS = 60

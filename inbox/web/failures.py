@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from inbox.connection import is_outage, start_afresh
-from inbox.rules.errors import Unavailable
+from inbox.core.connection import is_outage, start_afresh
+from inbox.core.errors import Unavailable
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
-from inbox.rules.errors import Invalid, Refused
-from inbox.rules.ids import read_id
+from inbox.core.errors import Invalid, Refused
+from inbox.core.ids import read_id
 from inbox.web.access import PageRequest, View
 
 

@@ -8,8 +8,8 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from inbox.rules import durations, ids
-from inbox.rules.vocabulary import WHY_CLOSED, CloseReason
+from inbox.core import durations, ids
+from inbox.core.vocabulary import WHY_CLOSED, CloseReason
 
 register = template.Library()
 register.filter("in_words", durations.in_words)

@@ -13,13 +13,13 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
 from inbox.config import current
+from inbox.core.marks import marked_at
+from inbox.core.tokens import bearer
 from inbox.models import Mark, Person
 from inbox.queries import metrics as figures
 from inbox.queries.callers import holder_of
 from inbox.queries.health import scheduler_state
-from inbox.queries.marks import marked_at
 from inbox.queries.oncall import pages_by_fate
-from inbox.rules.tokens import bearer
 
 if TYPE_CHECKING:
     from prometheus_client import Metric

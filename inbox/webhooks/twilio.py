@@ -14,8 +14,8 @@ from django.views.decorators.http import require_POST
 from inbox.actions.replies import receive_text
 from inbox.actions.texts import report_status
 from inbox.channels import twilio
-from inbox.queries.links import base_url
-from inbox.rules.text import visible
+from inbox.core.links import base_url
+from inbox.core.text import visible
 
 logger = logging.getLogger(__name__)
 

@@ -1,9 +1,9 @@
 import pytest
 
 from inbox.actions.answering import undo_answer
+from inbox.core.errors import Conflict
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
-from inbox.rules.errors import Conflict
-from inbox.rules.vocabulary import Route
 
 
 def undo(person, row):

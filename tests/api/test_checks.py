@@ -1,6 +1,6 @@
 import pytest
 
-from inbox.rules.vocabulary import DECISION_KINDS, Kind
+from inbox.core.vocabulary import DECISION_KINDS, Kind
 
 
 @pytest.mark.parametrize("kind", list(Kind))

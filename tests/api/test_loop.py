@@ -2,9 +2,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from inbox.actions.decisions import reverse_decision
+from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Decision
 from inbox.rules.conduct import RULES
-from inbox.rules.vocabulary import Route
 
 CHOICE = {"chose": "Use UTC", "rejected": "Local time", "why": "Simpler", "item": "A-1"}
 

@@ -5,8 +5,8 @@ import pytest
 from django.db import InternalError
 from psycopg.errors import ReadOnlySqlTransaction
 
-from inbox.actions.outbox import enqueue
-from inbox.channels.failure import Outlook, SendFailed
+from inbox.core.outbox import enqueue
+from inbox.core.send_errors import Outlook, SendFailed
 from inbox.engine import delivery
 from inbox.models import Message
 

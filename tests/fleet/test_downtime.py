@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from inbox.actions.downtime import note_listening
-from inbox.actions.marks import set_mark
+from inbox.core.set_marks import set_mark
 from inbox.engine.scheduler import Scheduler
 from inbox.models import Mark
 from inbox.queries.fleet import heard_until

@@ -26,7 +26,7 @@ REFUND = {
 
 async def test_it_offers_the_current_rules_and_seven_tools_that_any_client_can_read(inbox, bot, mode):
     inbox.python(
-        "from django.utils.timezone import now; from inbox.actions.marks import set_mark; "
+        "from django.utils.timezone import now; from inbox.core.set_marks import set_mark; "
         f"set_mark('team-rules', at=now(), text='Never deploy on a {mode} Friday.')"
     )
     async with connected(inbox.url, bot, mode) as session:

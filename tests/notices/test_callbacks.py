@@ -7,11 +7,11 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from inbox.actions.answering import undo_answer
 from inbox.channels import callback
+from inbox.core.errors import Conflict
+from inbox.core.vocabulary import Route
 from inbox.engine.delivery import deliver
 from inbox.models import Agent, Blocker, Event, Message
 from inbox.queries.notices import callbacks
-from inbox.rules.errors import Conflict
-from inbox.rules.vocabulary import Route
 from tests.support.certificates import self_signed
 from tests.support.processes import free_port
 from tests.support.receiver import DRIP, DROP, FLOOD, HANG, Receiver

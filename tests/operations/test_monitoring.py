@@ -3,7 +3,7 @@ import logging
 from django.db import OperationalError
 from prometheus_client.parser import text_string_to_metric_families
 
-from inbox.logs import SafeFormatter
+from inbox.core.logs import SafeFormatter
 
 
 def test_health_follows_the_scheduler(client, db, clock):

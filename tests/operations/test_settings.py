@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from inbox import cli
 from inbox.config import SETTINGS, BadSetting, load
 from inbox.config.loading import unknown_names
-from inbox.rules.durations import read_duration
+from inbox.core.durations import read_duration
 
 
 @pytest.fixture

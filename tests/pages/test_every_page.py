@@ -14,8 +14,8 @@ from inbox.actions.decisions import reverse_decision
 from inbox.actions.people import issue_sign_in_link, issue_token
 from inbox.actions.rota import add_to_rota
 from inbox.actions.team_rules import set_team_rules
-from inbox.rules.tokens import digest
-from inbox.rules.vocabulary import Route
+from inbox.core.tokens import digest
+from inbox.core.vocabulary import Route
 from tests.support.services import installed
 
 LONG_WORD = "Donaudampfschifffahrtsgesellschaftskapitän" * 6

@@ -1,8 +1,8 @@
 import pytest
 
 from inbox.actions.people import issue_sign_in_link
+from inbox.core.vocabulary import Route
 from inbox.models import Person
-from inbox.rules.vocabulary import Route
 from tests.pages.visitors import Visitor, shown, words
 from tests.support.callers import Caller
 

@@ -6,9 +6,9 @@ from django.db import connection
 from django.test import Client
 
 from inbox.actions.people import set_role
+from inbox.core.errors import Conflict
+from inbox.core.vocabulary import Route
 from inbox.models import Person, Role
-from inbox.rules.errors import Conflict
-from inbox.rules.vocabulary import Route
 from tests.pages.visitors import Visitor, shown, words
 
 PEOPLE = "/settings/people"

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inbox.core.durations import in_two_units
 from inbox.rules import chart, conduct, insights, team_rules
-from inbox.rules.durations import in_two_units
 from inbox.rules.spreadsheet import as_text, csv_lines
 
 NOON = datetime(2026, 6, 2, 12, tzinfo=UTC)

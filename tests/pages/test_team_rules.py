@@ -1,4 +1,4 @@
-from inbox.queries.marks import rules_for_agents
+from inbox.core.marks import rules_for_agents
 from inbox.rules.conduct import RULES
 from inbox.rules.team_rules import ROOM_BYTES
 from tests.pages.visitors import hidden, words

@@ -9,11 +9,11 @@ from inbox.actions.agents import configure_agent
 from inbox.actions.paging import acknowledge
 from inbox.actions.people import deactivate_person, set_role
 from inbox.actions.rota import add_override, add_to_rota
+from inbox.core.errors import Conflict, Forbidden
+from inbox.core.vocabulary import Route
 from inbox.engine.paging import advance_paging
 from inbox.models import Agent, Person, Role
 from inbox.queries.oncall import paging_warnings
-from inbox.rules.errors import Conflict, Forbidden
-from inbox.rules.vocabulary import Route
 from tests.paging.conftest import banner, history, standing, stored
 
 

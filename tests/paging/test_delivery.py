@@ -6,11 +6,11 @@ import pytest
 
 from inbox.actions.phones import send_test_text
 from inbox.channels import twilio
-from inbox.channels.failure import SendFailed
+from inbox.core.send_errors import SendFailed
+from inbox.core.vocabulary import Route
 from inbox.models import Message
 from inbox.models.oncall import Text
 from inbox.queries.oncall import pages_by_fate
-from inbox.rules.vocabulary import Route
 from tests.paging.conftest import banner, history, listed, standing
 from tests.support.processes import eventually, free_port
 

@@ -13,8 +13,8 @@ import pytest
 from inbox.actions import triage
 from inbox.actions.answering import undo_answer
 from inbox.actions.paging import acknowledge
+from inbox.core.vocabulary import Route
 from inbox.models import Blocker
-from inbox.rules.vocabulary import Route
 from tests.paging.conftest import listed
 
 ABOUT_A_ROW = ["file", "file urgent", "revise", "lower", "snooze", "ack", "answer", "undo", "withdraw"]

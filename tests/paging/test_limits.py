@@ -3,7 +3,7 @@
 import threading
 from datetime import timedelta
 
-from inbox.actions.nudges import work_is_due
+from inbox.core.signals import work_is_due
 from tests.paging.conftest import banner, listed, standing, stored
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from inbox.actions.answering import undo_answer
+from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 from inbox.models.oncall import Phone
-from inbox.rules.vocabulary import Route
 from tests.paging.conftest import banner, standing, stored
 from tests.support.fake_twilio import signature
 

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inbox.actions import rota
+from inbox.core.vocabulary import Route
 from inbox.management.base import InboxCommand
 from inbox.models import Person
 from inbox.queries.oncall import chain_at, on_call_now
 from inbox.rules.rota import HOUR, Schedule, read_shift_length, shift_length_in_words
-from inbox.rules.vocabulary import Route
 
 MINUTE = timedelta(minutes=1)
 WEEKENDS = [

@@ -14,8 +14,8 @@ from django.db import connection
 from blocker_client import Client, Refused
 from blocker_client.statefile.sync import sync_file
 from inbox.actions.answering import undo_answer
-from inbox.rules.errors import Conflict
-from inbox.rules.vocabulary import Route
+from inbox.core.errors import Conflict
+from inbox.core.vocabulary import Route
 from tests.client.front import HANG_UP, LOSE_REPLY
 from tests.support.live import COMMAND, clean_environment
 

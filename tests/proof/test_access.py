@@ -12,8 +12,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from inbox.actions.people import issue_sign_in_link
+from inbox.core.vocabulary import Route
 from inbox.models.heartbeats import Heartbeat
-from inbox.rules.vocabulary import Route
 from inbox.web import forms
 from inbox.web.triage.steps import STEPS
 

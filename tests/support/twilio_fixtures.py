@@ -7,7 +7,7 @@ import pytest
 from inbox.actions.phones import set_number
 from inbox.actions.rota import add_to_rota
 from inbox.config import SETTINGS
-from inbox.rules.vocabulary import Route
+from inbox.core.vocabulary import Route
 from tests.support.fake_twilio import FakeTwilio
 
 

@@ -3,7 +3,7 @@ from django.template.loader import render_to_string
 from django.test import Client
 
 from inbox.actions.people import issue_sign_in_link
-from inbox.rules.vocabulary import Route
+from inbox.core.vocabulary import Route
 from tests.web.triage_support import signed_in
 
 PASSWORD = "correct horse battery"

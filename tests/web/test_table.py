@@ -10,7 +10,7 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inbox.actions.marks import set_mark
+from inbox.core.set_marks import set_mark
 from inbox.models import Blocker, Event, Mark
 from inbox.queries import groups, table
 from inbox.queries.filters import read_filters

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from inbox.actions.paging import acknowledge
-from inbox.rules.vocabulary import Route
+from inbox.core.vocabulary import Route
 from tests.web.triage_support import SHIP_OR_HOLD, hold_time, let_pass, line, press, stored, toast, word
 
 

@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from inbox.actions.marks import set_mark
+from inbox.core.set_marks import set_mark
 from inbox.models import Mark
 from tests.web.triage_support import (
     PHONE,

@@ -11,15 +11,15 @@ from typing import Any
 
 from inbox.actions import callbacks
 from inbox.actions.notices import keep_result
-from inbox.actions.writing import record
 from inbox.channels import callback
-from inbox.channels.failure import Outlook, SendFailed
-from inbox.engine.couriers.protocol import Send
+from inbox.core.courier import Send
+from inbox.core.events import record
+from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.vocabulary import Route
 from inbox.engine.couriers.testing import tried_once_if_a_test
 from inbox.models import Agent, Blocker, Event, Message
 from inbox.queries.notices import TEST, why_withheld
 from inbox.queries.rows import as_row, timestamp
-from inbox.rules.vocabulary import Route
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 10 * 3600)

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 from inbox.actions.notices import keep_result
 from inbox.channels import notify
-from inbox.channels.failure import Outlook, SendFailed
 from inbox.config import current
-from inbox.engine.couriers.protocol import Send
+from inbox.core.courier import Send
+from inbox.core.send_errors import Outlook, SendFailed
 from inbox.engine.couriers.testing import tried_once_if_a_test
 from inbox.models import Message
 from inbox.queries.notices import worded

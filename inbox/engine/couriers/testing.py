@@ -1,7 +1,7 @@
 """Messages from the test buttons."""
 
-from inbox.channels.failure import Outlook, SendFailed
-from inbox.engine.couriers.protocol import Send
+from inbox.core.courier import Send
+from inbox.core.send_errors import Outlook, SendFailed
 from inbox.models import Message
 from inbox.queries.notices import TEST
 

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from inbox.actions.agents import add_agent
+from inbox.core.vocabulary import Route
 from inbox.management.base import InboxCommand, subcommands
-from inbox.rules.vocabulary import Route
 
 
 class Command(InboxCommand):

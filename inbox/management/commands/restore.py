@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from inbox.core import ids
+from inbox.core.durations import counted
+from inbox.core.vocabulary import Status
 from inbox.management.base import InboxCommand
 from inbox.models import Blocker
 from inbox.operations.backups import RESTORED_ENV_FILE, restore
-from inbox.rules import ids
-from inbox.rules.durations import counted
-from inbox.rules.vocabulary import Status
 
 
 class Command(InboxCommand):

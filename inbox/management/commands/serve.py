@@ -5,9 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import connection
 
 from inbox.config import current
+from inbox.core import links
 from inbox.management.base import InboxCommand
 from inbox.operations.welcome import FIRST_AGENT, Welcome, welcome
-from inbox.queries import links
 from inbox.serving import listening
 
 

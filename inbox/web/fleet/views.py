@@ -7,11 +7,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from inbox.actions.outages import forget_copy
+from inbox.core.errors import NotFound
+from inbox.core.vocabulary import Route
 from inbox.models.agents import DEFAULT_PROJECT
 from inbox.queries.roster import roster
-from inbox.rules.errors import NotFound
 from inbox.rules.stalls import State
-from inbox.rules.vocabulary import Route
 from inbox.web.access import PageRequest, responders_only
 
 PAGE_SIZE = 100

@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from inbox.actions import phones as actions
 from inbox.config import current
+from inbox.core.errors import Refused
+from inbox.core.vocabulary import Route
 from inbox.models.oncall import Fate
 from inbox.queries import oncall
 from inbox.queries import rota as queries
 from inbox.queries.team import one_person
-from inbox.rules.errors import Refused
-from inbox.rules.vocabulary import Route
 from inbox.web import forms
 from inbox.web.access import PageRequest
 

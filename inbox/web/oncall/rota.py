@@ -12,15 +12,15 @@ from django.utils import timezone
 
 from inbox.actions import rota as actions
 from inbox.config import current, readers
+from inbox.core.errors import Refused
+from inbox.core.inputs import read_typed
+from inbox.core.vocabulary import Route
+from inbox.core.zones import zone_names
 from inbox.models import Person
 from inbox.queries import oncall
 from inbox.queries import rota as queries
 from inbox.queries.team import one_person
-from inbox.rules.errors import Refused
-from inbox.rules.inputs import read_typed
 from inbox.rules.rota import read_shift_length, shift_length_in_words
-from inbox.rules.vocabulary import Route
-from inbox.rules.zones import zone_names
 from inbox.web import forms
 from inbox.web.access import PageRequest, responders_only
 

@@ -7,13 +7,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from inbox.actions.decisions import reverse_decision
+from inbox.core.errors import Invalid, Refused
+from inbox.core.ids import read_id
+from inbox.core.masking import looks_secret
+from inbox.core.vocabulary import Route
 from inbox.models import Decision
 from inbox.queries import decisions as query
 from inbox.rules.bodies import MAX_NOTE
-from inbox.rules.errors import Invalid, Refused
-from inbox.rules.ids import read_id
-from inbox.rules.redaction import looks_secret
-from inbox.rules.vocabulary import Route
 from inbox.web.access import PageRequest, responders_only
 
 _TABS = (("", "All"), ("costly", "Costly to undo"), ("other", "Others"))

@@ -8,9 +8,9 @@ from django.shortcuts import render
 from django.utils import dateformat, timezone
 from django.views.decorators.http import require_safe
 
+from inbox.core.durations import in_two_units
 from inbox.queries.insights import MOST_ROWS, Insights, gather
 from inbox.rules import chart
-from inbox.rules.durations import in_two_units
 from inbox.rules.insights import FEWEST_ANSWERS, NEARLY_ALWAYS
 from inbox.web.access import PageRequest
 

@@ -11,11 +11,11 @@ from django.utils import timezone
 from inbox.actions import accounts
 from inbox.actions.people import issue_token
 from inbox.config import current
-from inbox.queries.links import base_url
-from inbox.rules.errors import Invalid
-from inbox.rules.inputs import MAX_LABEL
-from inbox.rules.vocabulary import Route
-from inbox.rules.zones import zone_names
+from inbox.core.errors import Invalid
+from inbox.core.inputs import MAX_LABEL
+from inbox.core.links import base_url
+from inbox.core.vocabulary import Route
+from inbox.core.zones import zone_names
 from inbox.web import forms
 from inbox.web.access import LINK_USED_AT, PageRequest
 

@@ -8,10 +8,10 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from inbox.actions import agents as actions
+from inbox.core import links
+from inbox.core.vocabulary import Route
 from inbox.models import Agent
-from inbox.queries import links
 from inbox.queries.team import all_agents
-from inbox.rules.vocabulary import Route
 from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
 

@@ -4,13 +4,13 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 
 from inbox.actions.team_rules import set_team_rules
+from inbox.core.errors import Conflict, Refused
+from inbox.core.marks import marked_text
+from inbox.core.tokens import digest
+from inbox.core.vocabulary import Route
 from inbox.models import Mark
-from inbox.queries.marks import marked_text
 from inbox.rules.conduct import RULES
-from inbox.rules.errors import Conflict, Refused
 from inbox.rules.team_rules import ROOM_BYTES
-from inbox.rules.tokens import digest
-from inbox.rules.vocabulary import Route
 from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from inbox.actions import triage
 from inbox.actions.answering import give_verdict, send_back
 from inbox.actions.paging import acknowledge
+from inbox.core.durations import counted, in_words, read_duration
+from inbox.core.errors import Invalid, Refused
+from inbox.core.ids import listed, read_id
+from inbox.core.inputs import read_typed
+from inbox.core.masking import looks_secret
+from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Person
 from inbox.queries.story import last_change
 from inbox.rules.bodies import MAX_NOTE
-from inbox.rules.durations import counted, in_words, read_duration
-from inbox.rules.errors import Invalid, Refused
-from inbox.rules.ids import listed, read_id
-from inbox.rules.inputs import read_typed
 from inbox.rules.options import is_no
-from inbox.rules.redaction import looks_secret
-from inbox.rules.vocabulary import Route, read_impact
 
 Form = Mapping[str, str]
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote_to_bytes
 
-from inbox.rules.errors import Invalid
-from inbox.rules.inputs import label
+from inbox.core.errors import Invalid
+from inbox.core.inputs import label
 
 MAX_NAME = 64
 MAX_INSTANCE = 100

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from inbox.actions.nudges import nudge
+from inbox.core.signals import nudge
 from inbox.models import Message
 
 

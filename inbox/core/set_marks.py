@@ -2,7 +2,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from inbox.actions.writing import write
+from inbox.core.transactions import write
 from inbox.models import Mark
 from inbox.queries.metrics import OWN_WAITERS_MARK, WAITERS_REPORT_LASTS
 

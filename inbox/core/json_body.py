@@ -5,8 +5,8 @@ import math
 from http import HTTPStatus
 from typing import Any
 
-from inbox.rules.errors import Invalid, Refused, TooLarge, Unreadable
-from inbox.rules.inputs import MAX_ID, field_path
+from inbox.core.errors import Invalid, Refused, TooLarge, Unreadable
+from inbox.core.inputs import MAX_ID, field_path
 
 MAX_BODY_BYTES = 1024 * 1024
 MAX_DEPTH = 16

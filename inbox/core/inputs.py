@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from inbox.rules.errors import Invalid
-from inbox.rules.redaction import mask, mask_credentials
-from inbox.rules.text import cut, one_line, shorten, visible, without_blank_ends
+from inbox.core.errors import Invalid
+from inbox.core.masking import mask, mask_credentials
+from inbox.core.text import cut, one_line, shorten, visible, without_blank_ends
 
 MAX_ID = 2**63 - 1
 MAX_LABEL = 255

@@ -5,8 +5,8 @@ import re
 import traceback
 from types import TracebackType
 
-from inbox.connection import cause_of, is_outage
-from inbox.rules.redaction import mask
+from inbox.core.connection import cause_of, is_outage
+from inbox.core.masking import mask
 
 _LINK_TOKEN = re.compile(r"(?<![\w-])[\w-]{43}(?![\w-])", re.ASCII)
 _Raised = tuple[type[BaseException], BaseException, TracebackType | None] | tuple[None, None, None]

@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 
-from inbox.rules.secret_names import MASK, Span, is_placeholder, is_prose, named_secrets
+from inbox.core.secret_names import MASK, Span, is_placeholder, is_prose, named_secrets
 
 _KEY = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"

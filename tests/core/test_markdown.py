@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from inbox.rules.markdown import inline
-from inbox.rules.text import one_line, visible
+from inbox.core.markdown import inline
+from inbox.core.text import one_line, visible
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PLACES = [

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inbox.rules.redaction import looks_secret, mask, mask_credentials
+from inbox.core.masking import looks_secret, mask, mask_credentials
 
 
 def noise(length, alphabet="aB3dE5gH7jK9mN1pQ"):

@@ -5,8 +5,8 @@ import time
 from functools import lru_cache
 
 from inbox.config import current
+from inbox.core.marks import marked_text
 from inbox.models import Mark
-from inbox.queries.marks import marked_text
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 CLIENT_ARCHIVE = "client/blocker-client.tar.gz"

@@ -2,7 +2,7 @@
 
 import re
 
-from inbox.rules.text import one_line, visible
+from inbox.core.text import one_line, visible
 
 # The leading look-ahead lets the scan pass quickly over ordinary characters.
 _MARKUP = re.compile(
