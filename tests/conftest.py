@@ -17,7 +17,11 @@ from tests.support.clock import START, Clock
 from tests.support.live import LiveInbox
 from tests.support.services import Postgres, Redis
 
-pytest_plugins = ["tests.support.twilio_fixtures", "tests.support.notice_fixtures"]
+pytest_plugins = [
+    "tests.support.twilio_fixtures",
+    "tests.support.notice_fixtures",
+    "tests.support.visitor_fixtures",
+]
 
 hypothesis.settings.register_profile(
     "seeded",

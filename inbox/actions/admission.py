@@ -4,12 +4,12 @@ import math
 import threading
 import time
 
+from inbox.blockers.queries.blockers import Reader
 from inbox.config import current
 from inbox.core.errors import NotSignedIn, TooMany
 from inbox.core.names import read_instance
 from inbox.core.tokens import digest
 from inbox.models import Agent, Filer
-from inbox.queries.blockers import Reader
 from inbox.queries.callers import holder_of
 
 # For each valid token: the requests that it has in hand, and when that was counted. Kept by each process.

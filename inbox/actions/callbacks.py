@@ -4,9 +4,9 @@ import secrets
 from datetime import datetime
 from typing import Any
 
-from inbox.actions import lifecycle
 from inbox.actions.notices import queue_test
-from inbox.actions.writing import lock
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.locking import lock
 from inbox.core.errors import NotFound
 from inbox.core.outbox import enqueue
 from inbox.core.set_marks import set_mark

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from inbox.actions.notices import post_notice
 from inbox.actions.texts import hold_paging, is_first_today, queue_text, unlocked
-from inbox.actions.writing import lock
+from inbox.blockers.actions.locking import lock
 from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.events import record

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from inbox.actions.notices import post_notice
-from inbox.actions.writing import locking_blockers
+from inbox.blockers.actions.locking import locking_blockers
 from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.events import record_for_each

@@ -5,7 +5,8 @@ from typing import Literal, TypedDict
 from django.utils import timezone
 
 from inbox.actions.outages import end_outage
-from inbox.actions.writing import lock
+from inbox.blockers.actions.locking import lock
+from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.errors import TooMany
 from inbox.core.events import record
 from inbox.core.inputs import label
@@ -14,7 +15,6 @@ from inbox.core.vocabulary import WITH_ANSWER, CloseReason, Route, Status
 from inbox.models import Blocker, Event, Filer
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.queries.fleet import diagnosis_for
-from inbox.rules.filing import unknown_field_advice
 from inbox.rules.heartbeats import (
     BEATS_TO_STALL,
     MAX_COPIES,

@@ -2,10 +2,12 @@
 
 from django.utils import timezone
 
-from inbox.actions import lifecycle
-from inbox.actions.editing import set_question
-from inbox.actions.filing import file_blocker
-from inbox.actions.writing import lock, require_responder
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.editing import set_question
+from inbox.blockers.actions.filing import file_blocker
+from inbox.blockers.actions.locking import lock, require_responder
+from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.rules.bodies import FilingBody
 from inbox.core.durations import in_words
 from inbox.core.errors import NotFound
 from inbox.core.events import record
@@ -14,9 +16,7 @@ from inbox.core.transactions import change, hold, write
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Route, Status
 from inbox.models import Event, Person
 from inbox.models.heartbeats import Heartbeat, Outage
-from inbox.queries.digest_key import digest_key
 from inbox.queries.fleet import Fleet, fleets, known_outages, revoked_heartbeats
-from inbox.rules.bodies import FilingBody
 from inbox.rules.heartbeats import BEATS_TO_STALL
 from inbox.rules.outages import Ending, Report, changes
 from inbox.rules.stalls import State

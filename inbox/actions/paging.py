@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from inbox.actions.writing import lock, require_open, require_responder
+from inbox.blockers.actions.locking import lock, require_open, require_responder
 from inbox.core.errors import Conflict
 from inbox.core.events import record
 from inbox.core.signals import nudge

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from inbox.actions.texts import hold_paging, move_past, queue_text
-from inbox.actions.writing import require_responder
+from inbox.blockers.actions.locking import require_responder
 from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Conflict, Invalid, TooMany

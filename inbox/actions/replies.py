@@ -4,10 +4,12 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from inbox.actions.answering import give_verdict
 from inbox.actions.paging import acknowledge
 from inbox.actions.phones import set_opted_out
-from inbox.actions.writing import lock
+from inbox.blockers.actions.answering import give_verdict
+from inbox.blockers.actions.locking import lock
+from inbox.blockers.queries.blockers import how_it_was_settled
+from inbox.blockers.rules import options
 from inbox.core.errors import Conflict, Refused
 from inbox.core.links import base_url, blocker_url
 from inbox.core.transactions import change, hold, write
@@ -15,8 +17,7 @@ from inbox.core.vocabulary import Route
 from inbox.models import Blocker, PageState, Person
 from inbox.models.oncall import Reply
 from inbox.queries import pages as queries
-from inbox.queries.blockers import how_it_was_settled
-from inbox.rules import limits, options
+from inbox.rules import limits
 from inbox.rules.replies import Keyword, Said, read_keyword, read_reply, what_to_type
 
 _NOTHING = "Nothing was answered"

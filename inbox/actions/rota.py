@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from inbox.actions.writing import require_responder
+from inbox.blockers.actions.locking import require_responder
 from inbox.config import current
 from inbox.core.errors import Conflict, Invalid, NotFound
 from inbox.core.events import record

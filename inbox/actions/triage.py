@@ -6,16 +6,16 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from inbox.actions import lifecycle
-from inbox.actions.answering import undo_answer
-from inbox.actions.writing import lock, require_open, require_responder
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.answering import undo_answer
+from inbox.blockers.actions.locking import lock, require_open, require_responder
+from inbox.blockers.queries.blockers import how_it_was_settled
 from inbox.core.durations import in_words
 from inbox.core.errors import Conflict, Invalid
 from inbox.core.events import record
 from inbox.core.transactions import change, write
 from inbox.core.vocabulary import Impact, Route, Status
 from inbox.models import Blocker, Event, Person
-from inbox.queries.blockers import how_it_was_settled
 from inbox.queries.lines import options_signature
 from inbox.queries.siblings import KINSHIP
 

@@ -5,9 +5,9 @@ from ninja.security import HttpBearer
 
 from inbox.actions.admission import admit
 from inbox.api.parking import RESUMED
+from inbox.blockers.queries.blockers import Reader
 from inbox.core.errors import Forbidden
 from inbox.models import Filer, Person
-from inbox.queries.blockers import Reader
 
 
 class AnyRequest(HttpRequest):

@@ -6,17 +6,25 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from inbox.actions import answering, closing, collecting, editing, filing
 from inbox.api import replies
 from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, PersonToken
 from inbox.api.parking import park
 from inbox.api.replies import reply
+from inbox.blockers.actions import answering, closing, collecting, editing, filing
+from inbox.blockers.queries.blockers import listed
+from inbox.blockers.queries.serializers import as_row, as_rows
+from inbox.blockers.rules.bodies import (
+    CheckBody,
+    ClaimBody,
+    CloseBody,
+    EditBody,
+    FilingBody,
+    ReturnBody,
+    VerdictBody,
+)
+from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_statuses
-from inbox.queries.blockers import listed
-from inbox.queries.rows import as_row, as_rows
-from inbox.rules.bodies import CheckBody, ClaimBody, CloseBody, EditBody, FilingBody, ReturnBody, VerdictBody
-from inbox.rules.filing import unknown_field_advice
 
 MAX_LIMIT = 200
 IDEMPOTENT_SPEC = {

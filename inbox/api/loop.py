@@ -3,18 +3,18 @@
 from django.http import HttpResponse
 from ninja import Router
 
-from inbox.actions import collecting, decisions
 from inbox.api import replies
 from inbox.api.auth import AgentRequest, AnyRequest
 from inbox.api.blockers import IDEMPOTENT_SPEC, agents_only, idempotency_key
 from inbox.api.replies import MARKDOWN, MARKDOWN_SPEC, reply
+from inbox.blockers.actions import collecting, decisions
+from inbox.blockers.queries.blockers import blocking
+from inbox.blockers.queries.serializers import decision_row
+from inbox.blockers.rules.bodies import DecisionBody
 from inbox.core.errors import Invalid
 from inbox.core.marks import rules_for_agents
 from inbox.core.vocabulary import Route
 from inbox.models import Filer
-from inbox.queries.blockers import blocking
-from inbox.queries.rows import decision_row
-from inbox.rules.bodies import DecisionBody
 
 router = Router(tags=["loop"])
 

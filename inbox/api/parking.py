@@ -2,8 +2,8 @@
 
 from django.http import HttpResponse
 
+from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS
 from inbox.core.ids import read_id
-from inbox.rules.bodies import MAX_WAIT_SECONDS
 
 PARK_HEADER = "x-inbox-park"
 # In the WSGI environment when the front calls a view again. No request header can set it.

@@ -7,9 +7,9 @@ from typing import Any
 from django.http import HttpResponse
 from pydantic import BaseModel, Field
 
+from inbox.blockers.rules.advice import Guidance
+from inbox.blockers.rules.repeats import Match
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Status
-from inbox.rules.advice import Guidance
-from inbox.rules.repeats import Match
 
 MARKDOWN = "text/markdown; charset=utf-8"
 MARKDOWN_SPEC = {"responses": {200: {"content": {"text/markdown": {"schema": {"type": "string"}}}}}}

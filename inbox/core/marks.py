@@ -1,7 +1,7 @@
 from datetime import datetime
 
+from inbox.blockers.rules import instructions
 from inbox.models import Mark
-from inbox.rules import conduct
 
 
 def marked_at(name: str) -> datetime | None:
@@ -13,4 +13,4 @@ def marked_text(name: str) -> str:
 
 
 def rules_for_agents() -> str:
-    return conduct.with_additions(marked_text(Mark.TEAM_RULES))
+    return instructions.with_additions(marked_text(Mark.TEAM_RULES))

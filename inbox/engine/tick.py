@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
-from inbox.actions.pruning import prune_evidence
+from inbox.blockers.actions.pruning import prune_evidence
 from inbox.core.set_marks import set_mark
 from inbox.engine.delivery import deliver, due_messages
 from inbox.engine.digests import send_digests

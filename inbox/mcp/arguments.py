@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS, CheckBody, CloseBody
 from inbox.core.errors import Refused
 from inbox.core.inputs import Body, Input, RowId, read
 from inbox.core.json_body import read_json
-from inbox.rules.bodies import MAX_WAIT_SECONDS, CheckBody, CloseBody
 
 BlockerId = Annotated[RowId, Field(description="The blocker's number, from report_blocker or your brief.")]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
+from inbox.blockers.queries.serializers import Row
+from inbox.blockers.rules.repeats import Match
 from inbox.core.connection import cause_of, is_outage
 from inbox.core.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
 from inbox.core.vocabulary import Status
-from inbox.queries.rows import Row
-from inbox.rules.repeats import Match
 
 logger = logging.getLogger(__name__)
 

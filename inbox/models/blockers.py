@@ -4,15 +4,15 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
+from inbox.blockers.rules import advice, options
+from inbox.blockers.rules.filing import Filing
+from inbox.blockers.rules.order import own_place
+from inbox.blockers.rules.question import PARTS, Question, is_task
 from inbox.core.secret_names import MASK
 from inbox.core.vocabulary import WITH_ANSWER, Impact, Kind, Status
 from inbox.models.agents import Agent, Filer
 from inbox.models.columns import one_of
 from inbox.models.people import Person
-from inbox.rules import advice, options
-from inbox.rules.filing import Filing
-from inbox.rules.order import own_place
-from inbox.rules.question import PARTS, Question, is_task
 
 
 class PageState(models.TextChoices):

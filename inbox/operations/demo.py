@@ -5,15 +5,16 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from inbox.actions.agents import add_agent
-from inbox.actions.closing import report_check
-from inbox.actions.decisions import record_decision, reverse_decision
 from inbox.actions.escalation import escalate_aged_rows
-from inbox.actions.filing import file_blocker
 from inbox.actions.heartbeats import beat
 from inbox.actions.paging import acknowledge
 from inbox.actions.people import add_person
 from inbox.actions.phones import set_number
 from inbox.actions.rota import add_to_rota
+from inbox.blockers.actions.closing import report_check
+from inbox.blockers.actions.decisions import record_decision, reverse_decision
+from inbox.blockers.actions.filing import file_blocker
+from inbox.blockers.rules.bodies import DecisionBody, FilingBody
 from inbox.config import current
 from inbox.core.inputs import read
 from inbox.core.transactions import change, write
@@ -21,7 +22,6 @@ from inbox.core.vocabulary import Route, Status
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role
 from inbox.operations import demo_examples as examples
 from inbox.operations.demo_history import filer_named, fill_history, numbered
-from inbox.rules.bodies import DecisionBody, FilingBody
 from inbox.rules.heartbeats import HeartbeatBody
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.rules.bodies import FilingBody
+from inbox.blockers.rules.filing import prepare
 from inbox.core.inputs import read
 from inbox.core.vocabulary import WHY_CLOSED, CloseReason, Route, Status
 from inbox.models import Agent, Blocker, Event, Filer, Person
 from inbox.operations.demo_examples import ROUTINES, Routine
-from inbox.queries.digest_key import digest_key
-from inbox.rules.bodies import FilingBody
-from inbox.rules.filing import prepare
 
 _SPAN = timedelta(days=42)
 _UNANSWERED = (CloseReason.CHECK, CloseReason.WITHDRAWN)

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 
+from inbox.blockers.queries.filters import Filters
+from inbox.blockers.queries.serializers import Row, as_rows, timestamp
 from inbox.queries import history
-from inbox.queries.filters import Filters
-from inbox.queries.rows import Row, as_rows, timestamp
 from inbox.rules.spreadsheet import BOM, csv_lines
 
 JSON_VERSION = 1

@@ -6,10 +6,10 @@ from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from inbox.blockers.queries.filters import Filters
+from inbox.blockers.rules.order import EARLIEST
 from inbox.core.errors import Invalid
 from inbox.models import Blocker
-from inbox.queries.filters import Filters
-from inbox.rules.order import EARLIEST
 
 PAGE_ROWS = 50
 _BATCH_ROWS = 200

@@ -8,15 +8,15 @@ from datetime import datetime, timedelta
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from inbox.blockers.queries.blockers import same_question
+from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker, Dependency, PageState
-from inbox.queries.blockers import same_question
 from inbox.queries.contrasts import Contrast, contrasts
 from inbox.queries.fleet import held_up_counts
 from inbox.queries.pasts import Past, pasts
 from inbox.queries.siblings import Siblings
-from inbox.rules.options import Option, folded, is_no
 
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
 

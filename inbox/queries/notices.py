@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from inbox.blockers.rules.order import own_place
 from inbox.channels import callback, notify
 from inbox.config import current
 from inbox.core.durations import in_words
@@ -16,7 +17,6 @@ from inbox.core.tokens import digest
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Agent, Blocker, Event, Mark, Message
 from inbox.rules.notices import ROWS_LISTED, Entry, Notice
-from inbox.rules.order import own_place
 
 TEST = "test"  # the purpose of a message from a test button
 _ROUTINE = (TEST, "digest", "new")

@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import F, Window
 from django.db.models.functions import RowNumber
 
+from inbox.blockers.rules.question import plain
 from inbox.models import Blocker, Event
 from inbox.rules.excerpts import Excerpt, excerpts
-from inbox.rules.question import plain
 
 _EVENTS_READ = 20  # of each kind, for each row
 

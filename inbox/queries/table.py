@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
+from inbox.blockers.queries.filters import SNOOZED, Filters
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
 from inbox.queries.contrasts import differing_parts
-from inbox.queries.filters import SNOOZED, Filters
 from inbox.queries.groups import Gathering, grouped
 from inbox.queries.lines import Line, as_lines
 from inbox.queries.siblings import Siblings, count_folded, siblings_behind, without_folded

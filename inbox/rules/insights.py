@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from statistics import median
 
+from inbox.blockers.rules import options
+from inbox.blockers.rules.options import Option
 from inbox.core.durations import in_two_units
-from inbox.rules import options
-from inbox.rules.options import Option
 
 FEWEST_ANSWERS = 3
 NEARLY_ALWAYS = 0.8

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from inbox.blockers.rules.options import ACK, Option
 from inbox.core.text import without_direction_marks
-from inbox.rules.options import ACK, Option
 from inbox.rules.segments import fits, plain
 from inbox.rules.sms import replies
 

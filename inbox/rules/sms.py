@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inbox.rules.options import ACK, Option
+from inbox.blockers.rules.options import ACK, Option
 from inbox.rules.segments import fits, most_that_fits, plain, start_of
 
 _LONGEST_NAME = 40

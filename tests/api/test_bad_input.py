@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inbox.blockers.rules.bodies import FilingBody
 from inbox.models import Blocker, Dependency, Event
-from inbox.rules.bodies import FilingBody
 
 
 def refusal(reply):

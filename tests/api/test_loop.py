@@ -1,10 +1,10 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from inbox.actions.decisions import reverse_decision
+from inbox.blockers.actions.decisions import reverse_decision
+from inbox.blockers.rules.instructions import RULES
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Decision
-from inbox.rules.conduct import RULES
 
 CHOICE = {"chose": "Use UTC", "rejected": "Local time", "why": "Simpler", "item": "A-1"}
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inbox.blockers.rules import repeats
 from inbox.core import markdown, secret_names
 from inbox.core import masking as redaction
 from inbox.core.text import cut, one_line, shorten, visible
-from inbox.rules import repeats
 
 
 def tags(word):

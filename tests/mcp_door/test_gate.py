@@ -78,9 +78,9 @@ async def test_the_rate_limit_and_a_lost_database_come_with_advice(
         raise InternalError("cannot execute INSERT") from ReadOnlySqlTransaction()
 
     async with connected(site, agent) as session:
-        monkeypatch.setattr("inbox.actions.filing.file_blocker", database_is_read_only)
+        monkeypatch.setattr("inbox.blockers.actions.filing.file_blocker", database_is_read_only)
         assert "the same call again shortly" in await session.is_refused("report_blocker", action="Pay")
-        monkeypatch.setattr("inbox.actions.filing.file_blocker", database_is_away)
+        monkeypatch.setattr("inbox.blockers.actions.filing.file_blocker", database_is_away)
         assert "the same call again shortly" in await session.is_refused("report_blocker", action="Pay")
         configure(requests_per_minute=1)
         await session.is_refused("report_blocker", action="Pay")

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from inbox.actions.answering import undo_answer
+from inbox.blockers.actions.answering import undo_answer
 from inbox.channels import callback
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route

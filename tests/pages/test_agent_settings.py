@@ -4,8 +4,8 @@ import pytest
 from django.contrib.sessions.models import Session
 
 from inbox.models import Agent, Event
-from tests.pages.visitors import hidden, shown, words
 from tests.support.callers import Caller
+from tests.support.visitors import hidden, shown, words
 
 LIST = "/settings/agents"
 

@@ -10,10 +10,10 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.urls.resolvers import RoutePattern
 
 from inbox.actions.agents import configure_agent
-from inbox.actions.decisions import reverse_decision
 from inbox.actions.people import issue_sign_in_link, issue_token
 from inbox.actions.rota import add_to_rota
-from inbox.actions.team_rules import set_team_rules
+from inbox.blockers.actions.decisions import reverse_decision
+from inbox.blockers.actions.instructions import set_team_rules
 from inbox.core.tokens import digest
 from inbox.core.vocabulary import Route
 from tests.support.services import installed

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from inbox.models import Blocker
 from inbox.queries import history
-from tests.pages.visitors import Visitor, next_page, words
+from tests.support.visitors import Visitor, next_page, words
 
 
 def listed(response):

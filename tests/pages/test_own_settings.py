@@ -3,8 +3,8 @@ import pytest
 from inbox.actions.people import issue_sign_in_link
 from inbox.core.vocabulary import Route
 from inbox.models import Person
-from tests.pages.visitors import Visitor, shown, words
 from tests.support.callers import Caller
+from tests.support.visitors import Visitor, shown, words
 
 OLD, NEW = "a long old phrase", "a long new phrase"
 

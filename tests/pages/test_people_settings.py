@@ -9,7 +9,7 @@ from inbox.actions.people import set_role
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route
 from inbox.models import Person, Role
-from tests.pages.visitors import Visitor, shown, words
+from tests.support.visitors import Visitor, shown, words
 
 PEOPLE = "/settings/people"
 

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inbox.blockers.rules import instructions, team_rules
 from inbox.core.durations import in_two_units
-from inbox.rules import chart, conduct, insights, team_rules
+from inbox.rules import chart, insights
 from inbox.rules.spreadsheet import as_text, csv_lines
 
 NOON = datetime(2026, 6, 2, 12, tzinfo=UTC)
@@ -109,4 +110,4 @@ def test_causes_join_through_keys_and_wording_in_any_order(asked):
 
 def test_the_longest_additions_still_fit_what_coding_agents_read():
     assert team_rules.ROOM_BYTES >= 500
-    assert len(conduct.with_additions("x" * team_rules.ROOM_BYTES).encode()) <= 2048
+    assert len(instructions.with_additions("x" * team_rules.ROOM_BYTES).encode()) <= 2048

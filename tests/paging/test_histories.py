@@ -11,8 +11,8 @@ from datetime import timedelta
 import pytest
 
 from inbox.actions import triage
-from inbox.actions.answering import undo_answer
 from inbox.actions.paging import acknowledge
+from inbox.blockers.actions.answering import undo_answer
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker
 from tests.paging.conftest import listed

@@ -4,8 +4,8 @@ import pytest
 
 from inbox.models import Person
 from inbox.models.oncall import Override, Phone
-from tests.pages.visitors import Visitor, words
 from tests.paging.conftest import stored
+from tests.support.visitors import Visitor, words
 
 PHONE = "/settings/phone"
 NUMBER = "+12025550142"

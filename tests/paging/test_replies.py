@@ -2,7 +2,7 @@
 
 import pytest
 
-from inbox.actions.answering import undo_answer
+from inbox.blockers.actions.answering import undo_answer
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 from inbox.models.oncall import Phone

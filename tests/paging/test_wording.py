@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inbox.blockers.rules.options import folded, read_word
 from inbox.core.errors import Invalid
-from inbox.rules.options import folded, read_word
 from inbox.rules.phones import read_number
 from inbox.rules.replies import Said, read_reply, what_to_type
 from inbox.rules.segments import is_gsm, plain, segments

@@ -13,7 +13,7 @@ from django.db import connection
 
 from blocker_client import Client, Refused
 from blocker_client.statefile.sync import sync_file
-from inbox.actions.answering import undo_answer
+from inbox.blockers.actions.answering import undo_answer
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route
 from tests.client.front import HANG_UP, LOSE_REPLY

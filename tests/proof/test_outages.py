@@ -84,7 +84,7 @@ def test_the_worker_pages_with_no_help_from_a_web_process(stack):
     stack.web.child.send_signal(signal.SIGSTOP)
     try:
         stack.python(
-            "from inbox.actions.filing import *; from inbox.models import Agent; "
+            "from inbox.blockers.actions.filing import *; from inbox.models import Agent; "
             f"filer = Filer(Agent.objects.get(name={name!r})); "
             "body = FilingBody(action='Wake up', urgent=True); "
             "file_blocker(filer=filer, body=body, via=Route.API)"

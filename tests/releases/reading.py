@@ -8,7 +8,7 @@ ADDRESS = "https://inbox.example"
 _ROWS = """
 import json
 from inbox.models import Blocker
-from inbox.queries.rows import as_rows
+from inbox.blockers.queries.serializers import as_rows
 print(json.dumps(as_rows(list(Blocker.objects.order_by("pk")))))
 """
 

@@ -52,7 +52,7 @@ def test_an_answer_from_another_process_wakes_the_waiter(inbox):
     connection = open_wait(inbox.port, agent, row)
     eventually(lambda: waiters(inbox, person) == 1)
     inbox.python(
-        "from inbox.actions.answering import give_verdict; from inbox.models import Person;"
+        "from inbox.blockers.actions.answering import give_verdict; from inbox.models import Person;"
         f"give_verdict(blocker_id={row.id}, word='done', revision=1, by=Person.objects.first(), via='web')"
     )
     assert '"verdict": "done"' in reply_on(connection)

@@ -11,6 +11,7 @@ from typing import Any
 
 from inbox.actions import callbacks
 from inbox.actions.notices import keep_result
+from inbox.blockers.queries.serializers import as_row, timestamp
 from inbox.channels import callback
 from inbox.core.courier import Send
 from inbox.core.events import record
@@ -19,7 +20,6 @@ from inbox.core.vocabulary import Route
 from inbox.engine.couriers.testing import tried_once_if_a_test
 from inbox.models import Agent, Blocker, Event, Message
 from inbox.queries.notices import TEST, why_withheld
-from inbox.queries.rows import as_row, timestamp
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 10 * 3600)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from inbox.actions import phones, texts
+from inbox.blockers.queries.blockers import is_told_apart_by_evidence
 from inbox.channels import twilio
 from inbox.config import current
 from inbox.core import links
@@ -12,7 +13,6 @@ from inbox.core.transactions import change
 from inbox.models import Blocker, Message
 from inbox.models.oncall import Chain, Fate, Page, Text
 from inbox.queries import oncall
-from inbox.queries.blockers import is_told_apart_by_evidence
 from inbox.queries.pages import throttled_until
 from inbox.rules import sms
 

@@ -8,10 +8,10 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from inbox.blockers.queries.filters import filter_choices, read_filters
 from inbox.core.errors import Invalid
 from inbox.queries import exports
 from inbox.queries import history as settled
-from inbox.queries.filters import filter_choices, read_filters
 from inbox.web.access import PageRequest
 
 _STATUSES = [("", "Settled"), ("answered", "Answered"), ("returned", "Sent back"), ("closed", "Closed")]

@@ -7,13 +7,13 @@ from urllib.parse import urlencode
 from django.http import Http404
 from django.utils import timezone
 
+from inbox.blockers.queries.blockers import find
+from inbox.blockers.queries.filters import SNOOZED, filter_choices, read_filters
 from inbox.core.errors import NotFound
 from inbox.core.ids import read_id
 from inbox.core.links import client_lines, curl_line
 from inbox.core.vocabulary import Impact
 from inbox.models import Blocker
-from inbox.queries.blockers import find
-from inbox.queries.filters import SNOOZED, filter_choices, read_filters
 from inbox.queries.health import scheduler_state
 from inbox.queries.lines import as_lines, earlier_answers
 from inbox.queries.oncall import on_call_now, paging_warnings

@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from inbox.actions import triage
-from inbox.actions.answering import give_verdict, send_back
 from inbox.actions.paging import acknowledge
+from inbox.blockers.actions.answering import give_verdict, send_back
+from inbox.blockers.rules.bodies import MAX_NOTE
+from inbox.blockers.rules.options import is_no
 from inbox.core.durations import counted, in_words, read_duration
 from inbox.core.errors import Invalid, Refused
 from inbox.core.ids import listed, read_id
@@ -15,8 +17,6 @@ from inbox.core.masking import looks_secret
 from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Person
 from inbox.queries.story import last_change
-from inbox.rules.bodies import MAX_NOTE
-from inbox.rules.options import is_no
 
 Form = Mapping[str, str]
 

@@ -1,0 +1,1 @@
+"""Filing, repeats, answers, checks, order, the brief and decisions."""

@@ -1,0 +1,54 @@
+"""Handing answers to their agent. Reading never consumes an answer; it only ends the chance to undo it."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.locking import lock
+from inbox.blockers.queries import brief as brief_query
+from inbox.blockers.queries.blockers import Reader, find
+from inbox.core.transactions import write
+from inbox.core.vocabulary import Route
+from inbox.models import Blocker, Decision, Filer
+
+
+def collect(blockers: Sequence[Blocker], *, reader: Reader, via: Route) -> list[Blocker]:
+    """The rows as the reader must be shown them: an answer may have been undone since they were read."""
+    if not isinstance(reader, Filer):
+        return list(blockers)
+    own = [row for row in blockers if row.belongs_to(reader)]
+    for row in own:
+        row.agent = reader.agent
+    waiting = sorted(row.pk for row in own if row.awaits_collection)
+    handed = _hand_over(waiting, reader, via) if waiting else {}
+    return [handed.get(row.pk, row) for row in blockers]
+
+
+def read_blocker(*, blocker_id: int, reader: Reader, via: Route) -> Blocker:
+    return collect([find(blocker_id, reader=reader)], reader=reader, via=via)[0]
+
+
+def read_brief(*, filer: Filer, via: Route) -> str:
+    now = timezone.now()
+    brief = brief_query.gather(filer, now)
+    collected = collect(brief.answers, reader=filer, via=via)
+    if any(row.is_open for row in collected):
+        return read_brief(filer=filer, via=via)  # An answer was undone just now.
+    brief.answers[:] = collected
+    if unseen := [decision.pk for decision in brief.reversals if decision.reversal_collected_at is None]:
+        _hand_over_reversals(unseen)
+    return brief_query.as_markdown(brief, now)
+
+
+@write
+def _hand_over(blocker_ids: list[int], filer: Filer, via: Route) -> dict[int, Blocker]:
+    rows = {blocker_id: lock(blocker_id, of=filer) for blocker_id in blocker_ids}
+    for row in rows.values():
+        lifecycle.hand_over(row, via=via)
+    return rows
+
+
+@write
+def _hand_over_reversals(decision_ids: list[int]) -> None:
+    Decision.objects.filter(pk__in=decision_ids).update(reversal_collected_at=timezone.now())

@@ -1,0 +1,86 @@
+"""Changes to an open row's question, and an agent's other edits."""
+
+from contextlib import suppress
+from typing import Any
+
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.locking import lock
+from inbox.blockers.queries.blockers import earlier_questions
+from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.rules import filing, options
+from inbox.blockers.rules.bodies import EditBody
+from inbox.blockers.rules.question import PARTS, Question
+from inbox.core.errors import Conflict, Invalid
+from inbox.core.events import record
+from inbox.core.names import listing
+from inbox.core.transactions import change, write
+from inbox.core.vocabulary import Route
+from inbox.models import Blocker, Event, Filer
+
+_PART_NAMES = {"missing": "account of what is missing", "recommended": "pick"}
+
+
+@write
+def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -> tuple[Blocker, str]:
+    """The row, and the digest that it had before.
+
+    Unlike a repeat, an edit can lower impact and urgency. What a person has set still stands.
+    """
+    row = lock(blocker_id, of=filer)
+    if not row.is_open:
+        raise Conflict(f"{row} is {row.status}, so it cannot be edited. File a new blocker.", code="not_open")
+    given, before = body.model_fields_set, row.question(digest_key())
+    edited = before.stating(**_edited_parts(before, body))
+    if edited != before:
+        if edited.digest == before.digest:
+            what = "what is missing" if edited.missing != before.missing else "its spacing"
+            record(row, Event.EDITED, by=filer, via=via, detail=what)
+        set_question(row, edited, by=filer, via=via)
+    change(row, thin=bool(row.lacking))
+    if "impact" in given and body.impact != row.impact and not row.impact_set_by_person:
+        lifecycle.set_impact(row, body.impact, by=filer, via=via)
+    if "urgent" in given and body.urgent != row.urgent and not row.urgent_set_by_person:
+        lifecycle.set_urgent(row, body.urgent, by=filer, via=via)
+    return row, before.digest if edited.digest != before.digest else _digest_before_a_retry(row, body)
+
+
+def _digest_before_a_retry(row: Blocker, body: EditBody) -> str:
+    """If this edit already made the last revision, its reply was lost, and the retry must say the same."""
+    for was in earlier_questions(row, limit=1):
+        with suppress(Invalid):
+            if was.stating(**_edited_parts(was, body)).digest == row.digest:
+                return was.digest
+    return row.digest
+
+
+def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Route) -> None:
+    """The one way to change what a locked, open row asks. A new digest is a new revision."""
+    columns = Blocker.columns_of(question)
+    if question.digest != row.digest:
+        before = row.question(question.digest_key)
+        earlier = {"revision": row.revision, **before.parts, "exact": before.exact, "hidden": before.hidden}
+        record(row, Event.REVISED, by=by, via=via, detail=_what_changed(before, question), question=earlier)
+        columns |= {"revision": row.revision + 1, "earlier": None, "predates_digests": False}
+    if question.action != row.action:
+        columns["other_wordings"] = []
+    change(row, **columns)
+
+
+def _what_changed(before: Question, after: Question) -> str:
+    changed = before.differences(after)
+    if not changed:
+        return "Made what is missing a part of the question."
+    seen = [part for part in changed if getattr(before, part) != getattr(after, part)]
+    names = [_PART_NAMES.get(part, part) for part in seen] + ["masked or cut text"] * (seen != changed)
+    return f"Changed its {listing(names)}." + (f" It was: {before.action}" if "action" in seen else "")
+
+
+def _edited_parts(question: Question, body: EditBody) -> dict[str, Any]:
+    parts = {part: getattr(body, part) for part in PARTS if part in body.model_fields_set}
+    if "options" in parts:
+        parts["options"] = filing.as_options(body.options)
+    offered = parts.get("options", question.options)
+    kept = options.find(offered, question.recommended)
+    return parts | {
+        "recommended": filing.pick(offered, parts.get("recommended", kept["word"] if kept else ""))
+    }

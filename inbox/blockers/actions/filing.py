@@ -1,0 +1,172 @@
+"""Filing a blocker, which makes a new row or lands on one that is there."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
+
+from inbox.actions.paging import start_paging
+from inbox.blockers.actions import idempotency, lifecycle, repeating
+from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.ordering import set_prerequisites
+from inbox.blockers.actions.repeating import Candidate
+from inbox.blockers.queries.blockers import rows_like
+from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.queries.serializers import Row, as_row
+from inbox.blockers.rules import advice
+from inbox.blockers.rules.bodies import FilingBody
+from inbox.blockers.rules.filing import Filing, prepare
+from inbox.blockers.rules.repeats import ANSWERS_IT, Match
+from inbox.config import current
+from inbox.core.durations import counted
+from inbox.core.errors import Invalid, TooMany
+from inbox.core.events import record
+from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
+from inbox.core.transactions import hold, write
+from inbox.core.vocabulary import Route, Status
+from inbox.models import Blocker, Event, Filer, Receipt
+
+
+def _newest_by(column: str) -> Prepared[Blocker]:
+    alike = {"agent_id": Slot("agent"), "instance": Slot("instance"), column: Slot("value")}
+    return Prepared(lambda: Blocker.objects.filter(**alike).order_by("-pk")[:1])
+
+
+_NEWEST_BY = {column: _newest_by(column) for column in ("key", "fingerprint")}
+# Spelled out: given the status as a parameter, SQLite would plan the statement anew each time.
+_OPEN = RawSQL(f"'{Status.OPEN}'", ())
+_open_rows_of = PreparedCount(lambda: Blocker.objects.filter(agent_id=Slot("agent"), status=_OPEN))
+
+
+@dataclass(frozen=True)
+class Filed:
+    blocker: Blocker
+    filing: Filing
+    created: bool = False
+    sibling_id: int | None = None
+
+    @property
+    def row(self) -> Row:
+        fresh = self.created and not self.filing.depends_on
+        extra = [*self.filing.advice, *([advice.about_sibling(self.sibling_id)] if self.sibling_id else [])]
+        row = as_row(self.blocker, extra_advice=extra, fresh=fresh)
+        row["asked_digest"] = self.filing.question.digest
+        if row["asked_digest"] != row["digest"]:
+            row["match"] = Candidate(self.blocker, self.filing).match
+        return row
+
+
+def file_blocker(*, filer: Filer, body: FilingBody, via: Route, idempotency_key: str = "") -> Filed:
+    """With `via=Route.ENGINE` the inbox files for the agent: no limit applies, and no answer is collected."""
+    filing = prepare(body, now=timezone.now(), zone=current().time_zone, digest_key=digest_key())
+    return _store(filer, filing, via, idempotency.receipt_for(idempotency_key, filer=filer, body=body))
+
+
+@write
+def _store(filer: Filer, filing: Filing, via: Route, receipt: Receipt | None) -> Filed:
+    if earlier_id := idempotency.earlier_result(receipt):
+        filed = Filed(lock(earlier_id, of=filer), filing)
+        replayed = Candidate(filed.blocker, filing)
+        repeating.bind(replayed, via)
+        if replayed.match is Match.OTHER:
+            return filed  # Its answer stays uncollected, for whoever asked the question that it answers.
+    else:
+        filed = _land_or_create(filer, filing, via)
+        idempotency.keep(receipt, filed.blocker.pk)
+    if via != Route.ENGINE:
+        lifecycle.hand_over(filed.blocker, via=via)
+    return filed
+
+
+def _land_or_create(filer: Filer, filing: Filing, via: Route) -> Filed:
+    now = timezone.now()
+    thin = bool(_lacking(filing, strict=filer.agent.strict and via != Route.ENGINE))
+    landing, others = _find_landing(filing, filer, now)
+    if landing:
+        landing.row.agent = filer.agent
+        repeating.repeat(landing, via)
+        return Filed(landing.row, filing)
+    answered = (each.row for each in others if each.row.answered_at and each.match in ANSWERS_IT)
+    blocker = _create(filer, filing, via, now=now, thin=thin, earlier=next(answered, None))
+    alike = (
+        each.row for each in others if each.row.is_open and each.row.wording_hash == blocker.wording_hash
+    )
+    return Filed(blocker, filing, created=True, sibling_id=min((row.pk for row in alike), default=None))
+
+
+def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
+    question, attempts = filing.question, len(filing.attempted)
+    lacking = advice.what_is_lacking(
+        kind=question.kind,
+        attempts=attempts,
+        missing=question.missing,
+        options=question.options,
+        recommended=question.recommended,
+    )
+    if lacking and strict:
+        raise Invalid(
+            f"This agent is strict, and the filing is thin. {' '.join(lacking.values())}",
+            field=next(iter(lacking)),
+            code="thin",
+            advice=[
+                *lacking.values(),
+                *advice.remarks(kind=question.kind, attempts=attempts),
+                *filing.advice,
+            ],
+        )
+    return lacking
+
+
+def _find_landing(filing: Filing, filer: Filer, now: datetime) -> tuple[Candidate | None, list[Candidate]]:
+    """The row that absorbs the filing, locked unless it need not be. Without one, the rows that came near."""
+    column, value = ("key", filing.key) if filing.key else ("fingerprint", filing.question.fingerprint)
+    newest = partial(_NEWEST_BY[column], agent=filer.agent.pk, instance=filer.instance, value=value)
+    found = newest()
+    if found and (usual := Candidate(found[0], filing)).needs_no_lock:
+        return usual, []
+    # One lock for the agent, so that its count of open rows holds too.
+    if hold("filing", filer.agent.pk):
+        found = newest()
+    if not found and (filing.key or filing.old_fingerprint == value):
+        return None, []
+    while True:
+        near = [Candidate(row, filing) for row in rows_like(filing, filer)]
+        closest = min((each for each in near if each.absorbs(now)), key=_distance, default=None)
+        if closest is None:
+            return None, near
+        # A person may have answered it, or undone the answer, since it was read.
+        if (locked := Candidate(lock(closest.row.pk), filing)).absorbs(now):
+            return locked, []
+
+
+def _distance(candidate: Candidate) -> tuple[int, bool]:
+    return list(Match).index(candidate.match), not candidate.row.is_open
+
+
+def _create(
+    filer: Filer, filing: Filing, via: Route, *, now: datetime, thin: bool, earlier: Blocker | None
+) -> Blocker:
+    if via != Route.ENGINE:
+        _refuse_past_the_open_limit(filer)
+    blocker = Blocker.filed(filing, by=filer, at=now)
+    blocker.thin, blocker.earlier = thin, earlier
+    insert(blocker)
+    record(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via)
+    if filing.depends_on:
+        set_prerequisites(blocker, filing.depends_on, filer=filer)
+    if blocker.urgent:
+        start_paging(blocker)
+    return blocker
+
+
+def _refuse_past_the_open_limit(filer: Filer) -> None:
+    limit = current().max_open_per_agent
+    if limit and _open_rows_of(agent=filer.agent.pk) >= limit:
+        raise TooMany(
+            f"This agent already has {counted(limit, 'open row')}, its limit (INBOX_MAX_OPEN_PER_AGENT). "
+            "Close those that you no longer need, or wait for answers.",
+            code="too_many_open",
+            retry_after=300,
+        )

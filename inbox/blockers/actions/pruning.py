@@ -1,0 +1,37 @@
+"""Dropping the evidence of long-closed rows, if the inbox is set to."""
+
+from datetime import datetime
+
+from inbox.blockers.rules.question import is_task
+from inbox.config import current
+from inbox.core.events import record_for_each
+from inbox.core.transactions import change, write
+from inbox.models import Blocker, Event
+
+_ROWS_A_TICK = 500
+
+
+def prune_evidence(now: datetime) -> None:
+    """The question, the answer and the history stay. A row that can still reopen is left alone."""
+    keep_for = current().prune_evidence_after
+    if keep_for is None:
+        return
+    old = Blocker.objects.filter(closed_at__isnull=False, pruned_at=None, closed_at__lte=now - keep_for)
+    if ids := list(old.values_list("pk", flat=True)[:_ROWS_A_TICK]):
+        _prune(ids, now)
+
+
+@write
+def _prune(ids: list[int], now: datetime) -> None:
+    unpruned = Blocker.objects.select_for_update(no_key=True).filter(pk__in=ids, pruned_at=None)
+    rows = list(unpruned.only("kind", "options", "exact"))
+    ids = [row.pk for row in rows]
+    Blocker.objects.filter(pk__in=ids).update(attempted=[], other_wordings=[], last_check=None, pruned_at=now)
+    # On any other row, `missing` is part of what was approved.
+    tasks = [row.pk for row in rows if row.is_task]
+    Blocker.objects.filter(pk__in=tasks).update(missing="")
+    for revision in Event.objects.filter(blocker_id__in=tasks, question__isnull=False):
+        was = revision.question
+        if was and is_task(kind=was["kind"], options=was["options"], exact=was["exact"]):
+            change(revision, question=was | {"missing": ""})
+    record_for_each(ids, Event.PRUNED, at=now)

@@ -1,0 +1,123 @@
+"""Which row a filing lands on, and what it does there."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.editing import set_question
+from inbox.blockers.actions.ordering import set_prerequisites
+from inbox.blockers.rules import repeats
+from inbox.blockers.rules.filing import Filing
+from inbox.blockers.rules.question import Question
+from inbox.blockers.rules.repeats import ANSWERS_IT, Match
+from inbox.core.events import record
+from inbox.core.prepared import update
+from inbox.core.text import one_line
+from inbox.core.transactions import change
+from inbox.core.vocabulary import Route, rank
+from inbox.models import Blocker, Event
+
+A_NO_HOLDS_FOR = timedelta(days=1)
+_WORDINGS_KEPT = 5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A row, as it was read, beside a filing that may repeat it."""
+
+    row: Blocker
+    filing: Filing
+
+    @cached_property
+    def stored(self) -> Question:
+        return self.row.question(self.filing.question.digest_key)
+
+    @cached_property
+    def question(self) -> Question:
+        """The stored one, unless the row predates digests and this filing completes it."""
+        row = self.row
+        if not (row.predates_digests and row.fingerprint == self.filing.old_fingerprint):
+            return self.stored
+        completed = repeats.completed(self.stored, self.filing.question)
+        # An answer was given to the text as it stood, masks and all.
+        return completed if row.is_open or completed.parts == self.stored.parts else self.stored
+
+    @cached_property
+    def match(self) -> Match:
+        stored, sent, keyed = self.question, self.filing.question, bool(self.filing.key)
+        found = repeats.match(stored, sent, keyed=keyed)
+        is_covered_by_a_no = self.row.was_refused and repeats.says_nothing_new(stored, sent, keyed=keyed)
+        return Match.LOOSE if is_covered_by_a_no and found not in ANSWERS_IT else found
+
+    @cached_property
+    def after_landing(self) -> Question | None:
+        return repeats.after_landing(self.question, self.filing.question, keyed=bool(self.filing.key))
+
+    @property
+    def raises_impact(self) -> bool:
+        return rank(self.filing.impact) < rank(self.row.impact) and not self.row.impact_set_by_person
+
+    @property
+    def raises_urgency(self) -> bool:
+        return self.filing.urgent and not self.row.urgent and not self.row.urgent_set_by_person
+
+    @property
+    def needs_no_lock(self) -> bool:
+        """Most repeats only count and refresh the log. One that races with an answer came just before it."""
+        if not self.row.is_open or self.match not in ANSWERS_IT or self.after_landing != self.stored:
+            return False
+        return not (self.raises_impact or self.raises_urgency or self.filing.depends_on)
+
+    def absorbs(self, now: datetime) -> bool:
+        row = self.row
+        if row.is_open:
+            return self.after_landing is not None
+        if row.awaits_collection and self.match in ANSWERS_IT:
+            return True
+        # An approval is used once, but a "no" is safe to hand out again.
+        recent_no = row.was_refused and row.answered_at is not None and now - row.answered_at < A_NO_HOLDS_FOR
+        is_old = repeats.says_nothing_new(self.question, self.filing.question, keyed=bool(self.filing.key))
+        return recent_no and is_old and not self.raises_urgency
+
+
+def repeat(candidate: Candidate, via: Route) -> None:
+    row, filing, revision = candidate.row, candidate.filing, candidate.row.revision
+    bind(candidate, via)
+    if row.is_open and candidate.after_landing and candidate.after_landing != candidate.question:
+        set_question(row, candidate.after_landing, by=row.filer, via=via)
+    if row.revision == revision:
+        record(row, Event.REPEATED, by=row.filer, via=via)
+    row.repeats += 1
+    # A settled row's log stays as the person saw it when they answered.
+    update(row, _refresh_log(row, filing) if row.is_open else (), adding_one_to="repeats")
+    if not row.is_open:
+        return
+    if filing.depends_on:
+        set_prerequisites(row, filing.depends_on, filer=row.filer)
+    if candidate.raises_impact:
+        lifecycle.set_impact(row, filing.impact, by=row.filer, via=via)
+    if candidate.raises_urgency:
+        lifecycle.set_urgent(row, True, by=row.filer, via=via)
+
+
+def bind(candidate: Candidate, via: Route) -> None:
+    """Stores what a filing shows about a row's question without changing it, such as that it is exact."""
+    row, question = candidate.row, candidate.question
+    if candidate.filing.question.exact and candidate.match is Match.SAME:
+        question = replace(question, exact=True)
+    if question.parts != candidate.stored.parts:
+        set_question(row, question, by=row.filer, via=via)  # It shows what an older release had masked.
+    elif question != candidate.stored:
+        change(row, **Blocker.columns_of(question), predates_digests=False)
+
+
+def _refresh_log(row: Blocker, filing: Filing) -> tuple[str, ...]:
+    """Returns the fields that changed."""
+    before = {name: getattr(row, name) for name in ("attempted", "other_wordings", "thin")}
+    row.attempted = filing.attempted or row.attempted
+    wording = filing.question.action
+    if one_line(wording) != one_line(row.action) and wording not in row.other_wordings:
+        row.other_wordings = [*row.other_wordings, wording][-_WORDINGS_KEPT:]
+    row.thin = bool(row.lacking)
+    return tuple(name for name, value in before.items() if getattr(row, name) != value)

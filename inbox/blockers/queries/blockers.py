@@ -1,0 +1,132 @@
+"""Finding blockers, within what the reader may see."""
+
+import re
+from collections.abc import Sequence
+
+from django.db.models import Q, QuerySet
+
+from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.rules.filing import Filing
+from inbox.blockers.rules.question import PARTS, SUBJECT, Question
+from inbox.core.errors import Invalid, NotFound
+from inbox.core.inputs import MAX_ID, item_spellings, label
+from inbox.core.prepared import Prepared, Slot
+from inbox.core.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
+from inbox.models import Blocker, Filer, Person
+
+Reader = Filer | Person
+_CURSOR = re.compile(r"([0-9]{1,48})-([0-9]{1,18})")
+_REVISIONS_READ = 50
+_by_id = Prepared(lambda: Blocker.objects.filter(pk=Slot("id")))
+
+
+def visible_to(reader: Reader) -> QuerySet[Blocker]:
+    return Blocker.objects.filter(reader.owns) if isinstance(reader, Filer) else Blocker.objects.all()
+
+
+def find(blocker_id: int, *, reader: Reader | None = None, using: Prepared[Blocker] = _by_id) -> Blocker:
+    """Another agent's row is refused in the same words as one that does not exist."""
+    for blocker in using(id=blocker_id) if 0 < blocker_id <= MAX_ID else ():
+        if not isinstance(reader, Filer):
+            return blocker
+        if blocker.belongs_to(reader):
+            blocker.agent = reader.agent
+            return blocker
+    raise NotFound("There is no such blocker, or it is not yours.", field="id")
+
+
+def filed_by(name: str) -> Q:
+    """`atlas` selects all its copies; `atlas/worktree-3` selects one."""
+    agent, has_instance, instance = label(name).partition("/")
+    return Q(agent__name=agent, instance=instance) if has_instance else Q(agent__name=agent)
+
+
+def listed(
+    reader: Reader, *, statuses: Sequence[Status], item: str, agent: str, limit: int, cursor: str
+) -> tuple[list[Blocker], str | None]:
+    """Rows in triage order, and the cursor of those that follow."""
+    rows = visible_to(reader).filter(status__in=statuses)
+    if item:
+        rows = rows.filter(item__in=item_spellings(item))
+    if agent:
+        rows = rows.filter(filed_by(agent))
+    if cursor:
+        position = _CURSOR.fullmatch(cursor)
+        if position is None:
+            raise Invalid("`cursor` must be the `next` of an earlier reply.", field="cursor")
+        rows = rows.filter(place__gte=position[1]).exclude(place=position[1], pk__lte=int(position[2]))
+    found = list(rows.order_by("place", "pk")[: limit + 1])
+    last = found[limit - 1] if len(found) > limit else None
+    return found[:limit], f"{last.place}-{last.pk}" if last else None
+
+
+def blocking(item: str, *, project: str | None) -> list[Blocker]:
+    """The unclosed rows on an item, whichever agent of the project filed them."""
+    rows = Blocker.objects.filter(item__in=item_spellings(item), status__in=UNCLOSED)
+    if project is not None:
+        rows = rows.filter(project=label(project))
+    return list(rows.defer("attempted", "missing").order_by("place", "pk"))
+
+
+def rows_like(filing: Filing, filer: Filer) -> list[Blocker]:
+    """The rows that a filing may repeat, newest first: the open ones, or those that were last answered."""
+    own = Blocker.objects.filter(filer.owns)
+    answered = own.filter(answered_at__isnull=False).order_by("-answered_at").values("pk")
+    if filing.key:
+        alike = Q(key=filing.key)
+        last = [answered.filter(alike)]
+    else:
+        question = filing.question
+        alike = Q(fingerprint__in={question.fingerprint, filing.old_fingerprint})
+        last = [answered.filter(digest=question.digest), answered.filter(alike, exact=False)]
+    # One statement, so that a row which is being answered is found on one side or the other.
+    ids = own.filter(alike, status=Status.OPEN).values_list("pk", flat=True)
+    ids = ids.union(*(Blocker.objects.filter(pk__in=rows[:1]).values_list("pk", flat=True) for rows in last))
+    rows = list(Blocker.objects.filter(pk__in=list(ids)).defer("attempted").order_by("-pk"))
+    # A key has one open row, whatever was answered under it before.
+    return [row for row in rows if row.is_open and filing.key] or rows
+
+
+def same_question(blocker: Blocker) -> Q:
+    if blocker.is_task:
+        return Q(fingerprint=blocker.fingerprint, exact=False)
+    return Q(digest=blocker.digest)
+
+
+def open_twin(blocker: Blocker) -> QuerySet[Blocker]:
+    """Another open row that a repeat of this one would land on."""
+    return _other_open_rows(blocker).filter(Q(key=blocker.key) if blocker.key else same_question(blocker))
+
+
+def is_told_apart_by_evidence(blocker: Blocker) -> bool:
+    """Whether its action and options alone would pass for a sibling's, or for an earlier revision's."""
+    siblings = _other_open_rows(blocker).filter(wording_hash=blocker.wording_hash)
+    if siblings.exclude(digest=blocker.digest).exists():
+        return True
+    now = blocker.question(digest_key())
+    return any(
+        was.wording_hash == now.wording_hash and was.differences(now, (*SUBJECT, "missing"))
+        for was in earlier_questions(blocker, limit=_REVISIONS_READ)
+    )
+
+
+def earlier_questions(blocker: Blocker, *, limit: int) -> list[Question]:
+    """The newest first."""
+    revisions = blocker.events.filter(question__isnull=False).order_by("-pk")[:limit]
+    return [
+        Question(digest_key(), **{name: stored[name] for name in (*PARTS, "exact", "hidden")})
+        for stored in filter(None, revisions.values_list("question", flat=True))
+    ]
+
+
+def _other_open_rows(blocker: Blocker) -> QuerySet[Blocker]:
+    rows = Blocker.objects.filter(agent_id=blocker.agent_id, instance=blocker.instance, status=Status.OPEN)
+    return rows.exclude(pk=blocker.pk)
+
+
+def how_it_was_settled(blocker: Blocker) -> str:
+    if blocker.answered_by and blocker.verdict:
+        return f'{blocker} was already answered "{blocker.verdict}" by {blocker.answered_by.name}.'
+    if blocker.answered_by:
+        return f"{blocker} was already sent back by {blocker.answered_by.name}."
+    return f"{blocker} is already closed: {WHY_CLOSED[CloseReason(blocker.close_reason)]}."

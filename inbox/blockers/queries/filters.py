@@ -1,0 +1,173 @@
+"""The filters of the table and of History: read from an address, and applied to rows."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from django.db.models import Q, QuerySet
+
+from inbox.blockers.queries.blockers import filed_by
+from inbox.core.inputs import item_spellings, label, shown_name
+from inbox.core.masking import mask_credentials
+from inbox.core.text import one_line, visible
+from inbox.core.vocabulary import Impact, Kind, Status, read_impact, read_kind, read_statuses
+from inbox.models import Agent, Blocker
+
+MAX_SEARCH = 200
+SNOOZED = "snoozed"
+
+_YES = ("1", "true", "yes", "on")
+_NO = ("0", "false", "no", "off")
+_WORD = re.compile(r'"([^"]+)"|(\S+)')
+_NUMBER = re.compile(r"#?([0-9]{1,18})")
+_SEARCHED = (
+    *("action", "item", "key", "missing", "verdict", "note", "agent__name", "instance"),
+    "last_check__output",
+)
+# These are searched as the text of their JSON, in which every row has these words.
+_SEARCHED_JSON = {
+    "attempted": "command output",
+    "options": "word meaning fixes true false",
+    "other_wordings": "",
+}
+_INSIDE_A_JSON_VALUE = r'": "([^"\\]|\\.)*'
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Each value is as it stands in the address; an empty one filters nothing."""
+
+    q: str = ""
+    impact: str = ""
+    urgent: str = ""  # "1" or "0"
+    agent: str = ""
+    project: str = ""
+    kind: str = ""
+    item: str = ""
+    status: str = ""  # a comma list, "all" or "snoozed"
+    problems: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each value left out
+
+    @property
+    def given(self) -> dict[str, str]:
+        return {name: value for name in _READERS if (value := getattr(self, name))}
+
+    @property
+    def query(self) -> str:
+        """For a link that keeps these filters."""
+        return urlencode(self.given)
+
+    @property
+    def narrowing(self) -> int:
+        """How many there are beside the search."""
+        return len(self.given) - bool(self.q)
+
+    @property
+    def hides_snoozed(self) -> bool:
+        """Not from someone who is looking for rows: by a search, a status, or a count of the top line."""
+        is_counted = self.impact == Impact.CRITICAL or self.urgent == "1"
+        return self.status in ("", Status.OPEN) and not (self.q or is_counted)
+
+    @property
+    def statuses(self) -> tuple[Status, ...]:
+        """Empty when none was asked for: each page has its own default."""
+        if self.status == SNOOZED:
+            return (Status.OPEN,)
+        return read_statuses(self.status) if self.status else ()
+
+    def apply(self, rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
+        exact = {name: value for name in ("impact", "project", "kind") if (value := getattr(self, name))}
+        rows = rows.filter(**exact)
+        if self.item:
+            rows = rows.filter(item__in=item_spellings(self.item))
+        if self.status not in ("", "all"):
+            rows = rows.filter(status__in=self.statuses)
+        if self.urgent:
+            rows = rows.filter(urgent=self.urgent == "1")
+        if self.agent:
+            rows = rows.filter(filed_by(self.agent))
+        if self.q:
+            rows = rows.filter(*(_mentions(phrase or word) for phrase, word in _WORD.findall(self.q)))
+        return rows
+
+
+def read_filters(address: Mapping[str, object]) -> Filters:
+    """A value that cannot be read is left out, and named in `problems`."""
+    values, problems = {}, []
+    for name, reader in _READERS.items():
+        if typed := str(address.get(name, "")).strip():
+            try:
+                values[name] = reader(typed)
+            except ValueError as error:
+                problems.append(f'The filter {name}="{shown_name(typed)}" was left out: it {error}.')
+    return Filters(**values, problems=tuple(problems))
+
+
+def filter_choices() -> dict[str, list[str]]:
+    """What the form offers. One query."""
+    agents = list(Agent.objects.order_by("name").values_list("name", "project"))
+    return {
+        "impacts": [impact.value for impact in Impact],
+        "kinds": sorted(kind.value for kind in Kind),
+        "agents": [name for name, _ in agents],
+        "projects": sorted({project for _, project in agents}),
+    }
+
+
+def _mentions(word: str) -> Q:
+    number = _NUMBER.fullmatch(word)
+    if number and word.startswith("#"):
+        return Q(pk=int(number[1])) | Q(action__contains=word)
+    lookup, sought = ("icontains", word) if word.isascii() else ("regex", _in_any_case(word))
+    found = Q(*((f"{column}__{lookup}", sought) for column in _SEARCHED), _connector=Q.OR)
+    for column, always_there in _SEARCHED_JSON.items():
+        if not any(map(str.isalnum, word)):
+            continue
+        if word.lower() in always_there:
+            found |= Q((f"{column}__iregex", _INSIDE_A_JSON_VALUE + word))
+            continue
+        # SQLite stores other scripts as escapes, and PostgreSQL as they are.
+        for spelling in {json.dumps(word), json.dumps(word, ensure_ascii=False)}:
+            found |= Q((f"{column}__icontains", spelling[1:-1]))
+    return found | Q(pk=int(number[1])) if number else found
+
+
+def _in_any_case(word: str) -> str:
+    """SQLite, and PostgreSQL in the C locale, ignore case only in ASCII."""
+    spellings = (sorted({letter, letter.lower(), letter.upper()}) for letter in word)
+    return "".join(f"(?:{'|'.join(map(re.escape, each))})" for each in spellings)
+
+
+def _search(text: str) -> str:
+    if len(text) > MAX_SEARCH:
+        raise ValueError(f"holds at most {MAX_SEARCH} characters")
+    return one_line(visible(text))
+
+
+def _yes_or_no(word: str) -> str:
+    if word.lower() not in _YES + _NO:
+        raise ValueError("must be 1 or 0")
+    return "1" if word.lower() in _YES else "0"
+
+
+def _status(words: str) -> str:
+    if words.lower() in (SNOOZED, "all"):
+        return words.lower()
+    return ",".join(read_statuses(words))
+
+
+def _name(text: str) -> str:
+    return label(text[:2000])
+
+
+_READERS: dict[str, Callable[[str], str]] = {
+    "q": _search,
+    "impact": lambda word: read_impact(word).value,
+    "urgent": _yes_or_no,
+    "agent": _name,
+    "project": _name,
+    "kind": lambda word: read_kind(word).value,
+    "item": lambda text: label(text[:2000], masking=mask_credentials),
+    "status": _status,
+}

@@ -1,0 +1,140 @@
+"""A blocker as it is shown to programs: by the API, MCP, callbacks and exports."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from django.db.models import F
+from django.db.models.lookups import In
+
+from inbox.blockers.rules import advice
+from inbox.core.links import base_url
+from inbox.core.prepared import Prepared, Slot
+from inbox.models import Agent, Blocker, Decision, Dependency, Filer, Person
+
+Row = dict[str, Any]
+_LIST_SIZES = (1, 50, 200)
+
+
+def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
+    """Takes the same few queries for any number of rows. `fresh`: they are known to depend on nothing."""
+    depends_on = {} if fresh else _prerequisites(blockers)
+    agents = {b.agent_id: b.agent for b in blockers if Blocker.agent.is_cached(b)}
+    if unknown := {b.agent_id for b in blockers} - agents.keys():
+        agents |= Agent.objects.in_bulk(unknown)
+    earlier = _earlier_rows({b.earlier_id for b in blockers if b.earlier_id})
+    names = _names(b.answered_by_id for b in (*blockers, *earlier.values()))
+    base = base_url()
+    return [
+        {
+            "id": b.pk,
+            "url": f"{base}/b/{b.pk}",
+            "agent": Filer(agents[b.agent_id], b.instance).name,
+            **_own_fields(b),
+            **_answer(b, names),
+            "depends_on": depends_on.get(b.pk, []),
+            "earlier": {"id": b.earlier_id, **_answer(earlier[b.earlier_id], names)}
+            if b.earlier_id
+            else None,
+        }
+        for b in blockers
+    ]
+
+
+def as_row(blocker: Blocker, *, extra_advice: Sequence[str] = (), fresh: bool = False) -> Row:
+    (row,) = as_rows([blocker], fresh=fresh)
+    row["advice"] += extra_advice
+    return row
+
+
+def decision_row(decision: Decision) -> Row:
+    return {
+        "id": decision.pk,
+        "agent": decision.filer.name,
+        "chose": decision.chose,
+        "rejected": decision.rejected,
+        "why": decision.why or None,
+        "item": decision.item,
+        "changes_scope": False,
+        "crosses_boundary": False,
+        "costly_to_undo": decision.costly_to_undo,
+        "created_at": timestamp(decision.created_at),
+    }
+
+
+def timestamp(moment: datetime | None) -> str | None:
+    return moment.isoformat().replace("+00:00", "Z") if moment else None
+
+
+def _own_fields(b: Blocker) -> Row:
+    masked = b.masked_parts
+    hints = (b.lacking if b.thin else []) + advice.about_masking(masked)
+    return {
+        "project": b.project,
+        "status": b.status,
+        "guidance": advice.guidance(status=b.status, kind=b.kind, escalated=b.escalated_at is not None),
+        "action": b.action,
+        "impact": b.impact,
+        "urgent": b.urgent,
+        "kind": b.kind,
+        "item": b.item,
+        "key": b.key,
+        "attempted": b.attempted,
+        "missing": b.missing or None,
+        "options": b.options,
+        "recommended": b.recommended or None,
+        "exact": b.exact,
+        "masked": masked,
+        "digest": b.digest,
+        "revision": b.revision,
+        "other_wordings": b.other_wordings,
+        "repeats": b.repeats,
+        "thin": b.thin,
+        "advice": hints + advice.remarks(kind=b.kind, attempts=len(b.attempted)) if b.is_open else [],
+        "last_check": b.last_check,
+        "filed_at": timestamp(b.filed_at),
+        "created_at": timestamp(b.created_at),
+        "escalated_at": timestamp(b.escalated_at),
+        "collected_at": timestamp(b.collected_at),
+        "closed_at": timestamp(b.closed_at),
+        "close_reason": b.close_reason or None,
+        "close_note": b.close_note or None,
+    }
+
+
+def _answer(b: Blocker, names: dict[int, str]) -> Row:
+    return {
+        "verdict": b.verdict or None,
+        "note": b.note or None,
+        "answered_by": names[b.answered_by_id] if b.answered_by_id else None,
+        "answered_at": timestamp(b.answered_at),
+    }
+
+
+def _prerequisites(blockers: Sequence[Blocker]) -> dict[int, list[int]]:
+    found = defaultdict(list)
+    ids = [b.pk for b in blockers]
+    # No row is numbered 0. Filling up with it lets a few prepared statements serve lists of any length.
+    size = next((size for size in _LIST_SIZES if size >= len(ids)), len(ids))
+    edges = _edges_of(size)(**{str(slot): ids[slot] if slot < len(ids) else 0 for slot in range(size)})
+    for edge in sorted(edges, key=lambda edge: edge.prerequisite_id):
+        found[edge.blocker_id].append(edge.prerequisite_id)
+    return found
+
+
+@cache
+def _edges_of(size: int) -> Prepared[Dependency]:
+    return Prepared(
+        lambda: Dependency.objects.filter(In(F("blocker_id"), [Slot(str(n)) for n in range(size)]))
+    )
+
+
+def _earlier_rows(ids: set[int]) -> dict[int, Blocker]:
+    return Blocker.objects.only("verdict", "note", "answered_by", "answered_at").in_bulk(ids) if ids else {}
+
+
+def _names(person_ids: Iterable[int | None]) -> dict[int, str]:
+    wanted = {person_id for person_id in person_ids if person_id}
+    return dict(Person.objects.filter(pk__in=wanted).values_list("pk", "username")) if wanted else {}

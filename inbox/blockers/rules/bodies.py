@@ -1,0 +1,127 @@
+"""The request bodies about blockers. The API and MCP share them."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator
+
+from inbox.blockers.rules.options import MAX_OPTIONS, MAX_WORD, folded, read_word
+from inbox.core.inputs import MAX_LABEL, Input, RowId, up_to
+from inbox.core.vocabulary import Impact, Kind, read_impact, read_kind
+
+MAX_ACTION = 1000
+MAX_NOTE = 4000
+MAX_DEPENDENCIES = 50
+MAX_WAIT_SECONDS = 50
+
+
+class AttemptBody(Input):
+    command: str = ""
+    output: str = ""
+
+
+class OptionBody(Input):
+    word: Annotated[str, AfterValidator(read_word)] = Field(description=f"At most {MAX_WORD} characters.")
+    meaning: Annotated[str, up_to(MAX_ACTION)] = ""
+    fixes: bool = Field(False, description="This answer means that the obstacle has been removed.")
+
+
+def _text_as(field: str, model: type[Input]) -> BeforeValidator:
+    """Lets a plain string stand for an object with that one field."""
+
+    def expand(entry: Any) -> Any:
+        if not isinstance(entry, str | dict):
+            raise ValueError("must be text or a JSON object")
+        return {field: entry} if isinstance(entry, str) else entry
+
+    return BeforeValidator(expand, json_schema_input_type=str | model)
+
+
+Action = Annotated[str, up_to(MAX_ACTION, required=True)]
+Label = Annotated[str, up_to(MAX_LABEL)]
+ImpactWord = Annotated[
+    str, AfterValidator(read_impact), WithJsonSchema({"type": "string", "enum": list(Impact)})
+]
+KindWord = Annotated[str, AfterValidator(read_kind), WithJsonSchema({"type": "string", "enum": list(Kind)})]
+
+
+class EditBody(Input):
+    """The parts of an open row that its agent can change. What is left out stays as it is."""
+
+    action: Action = ""
+    impact: ImpactWord = Field(
+        Impact.MEDIUM, description="Orders the table. Any case; P0, P1, P2, P3 and LOW are read too."
+    )
+    urgent: bool = Field(False, description="Wakes the person on call. Only for harm that grows by the hour.")
+    kind: KindWord = Field(Kind.OTHER, description="refusal, policy and ambiguity are a person's decisions.")
+    item: Label = Field("", description="The piece of work that is blocked, such as a ticket number.")
+    missing: str = Field("", description="The access, fact or authority that a person has and you lack.")
+    options: list[Annotated[OptionBody, _text_as("word", OptionBody)]] = Field(
+        default_factory=list,
+        max_length=MAX_OPTIONS,
+        description="One-word answers to choose from. Without any: done and decline.",
+    )
+    recommended: Label = Field("", description="Your pick among the options.")
+
+    @field_validator("options")
+    @classmethod
+    def _words_differ(cls, options: list[OptionBody]) -> list[OptionBody]:
+        if len({folded(option.word) for option in options}) < len(options):
+            raise ValueError("holds the same word twice; case does not tell words apart")
+        return options
+
+
+class FilingBody(EditBody):
+    """A blocker. Only `action` is required."""
+
+    action: Action = Field(description="What a person must do or decide, in at most 1,000 characters.")
+    attempted: list[Annotated[AttemptBody, _text_as("command", AttemptBody)]] = Field(
+        default_factory=list, description="What you tried. Past 20 entries or 16 KB a text, it is cut."
+    )
+    key: Label = Field("", description="Filings with the same key are one row.")
+    exact: bool = Field(
+        False, description="Set it if you will act on the answer. Only the very same question is a repeat."
+    )
+    depends_on: list[RowId] = Field(
+        default_factory=list, max_length=MAX_DEPENDENCIES, description="Your rows that must be settled first."
+    )
+    filed_at: Label = Field("", description="A past date or time in ISO 8601, for imports.")
+
+
+class CheckBody(Input):
+    passed: bool
+    output: str = ""
+
+
+class CloseBody(Input):
+    note: str = ""
+    claim: Label = Field("", description="Any id of your own. Only the first claim on an answer succeeds.")
+    digest: Label = Field("", description="The digest of the question that you mean. Any other is refused.")
+
+
+class ClaimBody(Input):
+    claim: Annotated[str, up_to(MAX_LABEL, required=True)] = Field(description="Any id of your own.")
+    digest: Label = Field("", description="The digest of the question that you mean. Any other is refused.")
+
+
+class VerdictBody(Input):
+    verdict: Label
+    note: Annotated[str, up_to(MAX_NOTE, keep_indent=True)] = ""
+    revision: RowId = Field(1, description="The revision that you read. An older one is refused.")
+    digest: Label = Field("", description="The digest that you read. If given, any other is refused.")
+
+
+class ReturnBody(Input):
+    note: Annotated[str, up_to(MAX_NOTE, required=True, keep_indent=True)]
+    revision: RowId | None = Field(None, description="If given, an older revision is refused.")
+
+
+class DecisionBody(Input):
+    """A choice that you made on your own, for a person to review."""
+
+    chose: Action
+    rejected: Action = Field(description="The alternative that you did not take.")
+    why: str = ""
+    item: Label = ""
+    changes_scope: bool = Field(False, description="It changes what the item delivers. Then file a blocker.")
+    crosses_boundary: bool = Field(False, description="It crosses a deliberate limit. Then file a blocker.")
+    costly_to_undo: bool = False

@@ -1,0 +1,125 @@
+"""A filing made ready to store: compared, masked and cut, in that order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from typing import Any, TypedDict
+
+from inbox.blockers.rules import options as option_rules
+from inbox.blockers.rules.bodies import AttemptBody, FilingBody, OptionBody
+from inbox.blockers.rules.fingerprint import OLD_COUNTER_DIGITS, fingerprint
+from inbox.blockers.rules.options import DEFAULT_OPTIONS, DONE, Option, folded
+from inbox.blockers.rules.order import EARLIEST
+from inbox.blockers.rules.question import Question
+from inbox.core.errors import Invalid
+from inbox.core.inputs import MAX_EVIDENCE_BYTES, Input, evidence, label, shown_name
+
+MAX_ATTEMPTS = 20
+_CLOCK_SKEW = timedelta(minutes=10)
+_FIRST_TO_MIDNIGHT = timezone(timedelta(hours=14))
+
+
+class Attempt(TypedDict):
+    command: str
+    output: str
+
+
+@dataclass(frozen=True)
+class Filing:
+    question: Question
+    old_fingerprint: str  # as a row that predates digests would have it
+    impact: str
+    urgent: bool
+    key: str | None
+    attempted: list[Attempt]
+    depends_on: list[int]
+    filed_at: datetime
+    advice: list[str]
+
+
+def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes) -> Filing:
+    options = as_options(body.options)
+    subject: dict[str, Any] = {
+        "kind": body.kind,
+        "item": body.item,
+        "action": body.action,
+        "options": options,
+    }
+    blank = Question(digest_key, exact=body.exact)
+    return Filing(
+        question=blank.stating(**subject, missing=body.missing, recommended=pick(options, body.recommended)),
+        old_fingerprint=fingerprint(**subject, counter_digits=OLD_COUNTER_DIGITS),
+        impact=body.impact,
+        urgent=body.urgent,
+        key=label(body.key) or None,
+        attempted=_attempts(body.attempted),
+        depends_on=sorted(set(body.depends_on)),
+        filed_at=_read_filed_at(body.filed_at, now=now, zone=zone) if body.filed_at else now,
+        advice=unknown_field_advice(body, *body.options, *body.attempted[:MAX_ATTEMPTS]) + _cut_advice(body),
+    )
+
+
+def as_options(given: Sequence[OptionBody]) -> list[Option]:
+    return [
+        {"word": option.word, "meaning": option.meaning, "fixes": option.fixes or folded(option.word) == DONE}
+        for option in given
+    ] or DEFAULT_OPTIONS
+
+
+def pick(options: Sequence[Option], word: str) -> str:
+    return option_rules.match(options, word, field="recommended")["word"] if word else ""
+
+
+def unknown_field_advice(*parts: Input) -> list[str]:
+    names = list(dict.fromkeys(name for part in parts for name in part.model_extra or ()))
+    if not names:
+        return []
+    listed = ", ".join(f"`{shown_name(name)}`" for name in names[:10])
+    return [f"Unknown fields were ignored: {listed}{' and more' if names[10:] else ''}."]
+
+
+def _attempts(given: Sequence[AttemptBody]) -> list[Attempt]:
+    kept = [attempt for attempt in given if attempt.command.strip() or attempt.output.strip()]
+    if len(kept) > MAX_ATTEMPTS:
+        kept = kept[: MAX_ATTEMPTS // 2] + kept[-MAX_ATTEMPTS // 2 :]
+    return [{"command": evidence(attempt.command), "output": evidence(attempt.output)} for attempt in kept]
+
+
+def _cut_advice(body: FilingBody) -> list[str]:
+    def too_long(text: str) -> bool:
+        return len(text.encode(errors="surrogatepass")) > MAX_EVIDENCE_BYTES
+
+    advice = []
+    if len(body.attempted) > MAX_ATTEMPTS:
+        advice.append(f"`attempted` was cut to its first and last {MAX_ATTEMPTS // 2} entries.")
+    if any(too_long(attempt.command) or too_long(attempt.output) for attempt in body.attempted):
+        advice.append("A command or output in `attempted` was cut to 16 KB, with its head and tail kept.")
+    if too_long(body.missing):
+        advice.append("`missing` was cut to 16 KB, with its head and tail kept.")
+    return advice
+
+
+def _read_filed_at(text: str, *, now: datetime, zone: tzinfo) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
+    except ValueError:
+        example = "2026-05-10 or 2026-05-10T14:30:00Z"
+        raise Invalid(f"`filed_at` must be a date or time such as {example}.", field="filed_at") from None
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=zone)
+    # The filer's clock may run a little fast, and its today may have begun before ours.
+    if _is_a_date(text):
+        in_future = moment.date() > now.astimezone(_FIRST_TO_MIDNIGHT).date()
+    else:
+        in_future = moment > now + _CLOCK_SKEW
+    if in_future or moment < EARLIEST:
+        raise Invalid("`filed_at` must lie in the past, and no earlier than 1970.", field="filed_at")
+    return min(moment, now).astimezone(EARLIEST.tzinfo)
+
+
+def _is_a_date(text: str) -> bool:
+    try:
+        date.fromisoformat(text)
+    except ValueError:
+        return False
+    return True

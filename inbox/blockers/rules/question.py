@@ -1,0 +1,125 @@
+"""The question: all that a person decides on, and the digest that an answer is bound to."""
+
+import hashlib
+import hmac
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from inbox.blockers.rules.fingerprint import essence, fingerprint
+from inbox.blockers.rules.options import DEFAULT_OPTIONS, Option
+from inbox.core.inputs import evidence, label
+from inbox.core.masking import mask_credentials
+from inbox.core.text import one_line, visible
+from inbox.core.vocabulary import DECISION_KINDS, Kind
+
+SUBJECT = ("kind", "item", "action", "options")
+PARTS = (*SUBJECT, "missing", "recommended")
+# In `hidden`, beside a masked action: the hash of its essence, which its loose repeats share.
+_ESSENCE = "essence"
+
+
+def is_task(*, kind: str, options: Sequence[Option], exact: bool) -> bool:
+    """A task says "please do this". Every other row asks for approval."""
+    return not exact and kind not in DECISION_KINDS and options == DEFAULT_OPTIONS
+
+
+@dataclass(frozen=True)
+class Question:
+    """The parts are as they are stored and shown. Set them with `stating`, which masks them."""
+
+    digest_key: bytes = field(repr=False)
+    kind: str = Kind.OTHER
+    item: str | None = None
+    action: str = ""
+    options: list[Option] = field(default_factory=lambda: DEFAULT_OPTIONS)
+    missing: str = ""
+    recommended: str = ""
+    exact: bool = False
+    # For each part that was masked or cut, the hash of what was sent. So the digest can be taken again
+    # after an edit, though the secret was never stored.
+    hidden: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_task(self) -> bool:
+        return is_task(kind=self.kind, options=self.options, exact=self.exact)
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        return {part: getattr(self, part) for part in PARTS}
+
+    @cached_property
+    def digest(self) -> str:
+        """Rows and clients store it, so its recipe never changes. An empty part is left out of it."""
+        counted = (part for part in PARTS if getattr(self, part) and not (part == "missing" and self.is_task))
+        return self._hash("question", {part: self.hash_of(part) for part in counted})
+
+    @cached_property
+    def fingerprint(self) -> str:
+        action = self.hidden.get(_ESSENCE, self.action)
+        return fingerprint(kind=self.kind, item=self.item or "", action=action, options=self.options)
+
+    @property
+    def wording_hash(self) -> str:
+        """Equal for rows that read the same on the table's line."""
+        return hashlib.sha256(json.dumps([plain(self.action), plain(self.options)]).encode()).hexdigest()[:32]
+
+    def hash_of(self, part: str) -> str:
+        return self.hidden.get(part) or self._hash(part, plain(getattr(self, part)))
+
+    def differences(self, other: "Question", parts: Iterable[str] = PARTS) -> list[str]:
+        return [part for part in parts if self.hash_of(part) != other.hash_of(part)]
+
+    def stating(self, **sent: Any) -> "Question":
+        """With these parts as an agent sent them. One that it only echoes keeps its masked secret."""
+        sent = {part: value for part, value in sent.items() if value != getattr(self, part)}
+        asked, hidden = replace(self, **sent), self._hidden_without(sent)
+        shown = {part: asked._as_shown(part) for part in sent}
+        for part, value in sent.items():
+            if shown[part] != value and (whole := plain(value)) != plain(shown[part]):
+                hidden[part] = self._hash(part, whole)
+        if "action" in sent and "action" in hidden:
+            hidden[_ESSENCE] = self._hash(_ESSENCE, essence(asked.action))
+        return replace(asked, **shown, hidden=hidden)
+
+    def taking(self, parts: Sequence[str], *, of: "Question") -> "Question":
+        """With these parts of another question."""
+        names = _with_essence(parts)
+        hidden = self._hidden_without(parts) | {n: value for n, value in of.hidden.items() if n in names}
+        return replace(self, **{part: getattr(of, part) for part in parts}, hidden=hidden)
+
+    def _as_shown(self, part: str) -> Any:
+        if part == "item":
+            return label(self.item or "", masking=mask_credentials) or None
+        if part == "action":
+            return mask_credentials(self.action)
+        if part == "options":
+            return [{**option, "meaning": mask_credentials(option["meaning"])} for option in self.options]
+        if part == "missing":
+            text = (
+                evidence(self.missing) if self.is_task else evidence(self.missing, masking=mask_credentials)
+            )
+            return text.strip()
+        return getattr(self, part)
+
+    def _hidden_without(self, parts: Iterable[str]) -> dict[str, str]:
+        names = _with_essence(parts)
+        return {name: value for name, value in self.hidden.items() if name not in names}
+
+    def _hash(self, name: str, value: object) -> str:
+        """Keyed, so that whoever reads a digest cannot guess a masked secret from it."""
+        return hmac.digest(self.digest_key, json.dumps([name, value]).encode(), "sha256").hex()
+
+
+def plain(value: Any) -> Any:
+    """A part without what the digest ignores: runs of white space, and an option's unset fields."""
+    if isinstance(value, list):
+        return [{name: plain(option[name]) for name in sorted(option) if option[name]} for option in value]
+    return one_line(visible(value)) if isinstance(value, str) else value or ""
+
+
+def _with_essence(parts: Iterable[str]) -> set[str]:
+    names = set(parts)
+    return names | {_ESSENCE} if "action" in names else names

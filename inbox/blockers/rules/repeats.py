@@ -1,0 +1,106 @@
+"""When a filing repeats a row's question, and what the row asks once it has landed.
+
+A missed repeat costs a person one more row. A false one hands an agent the answer to another question.
+"""
+
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any
+
+from inbox.blockers.rules.fingerprint import same_words
+from inbox.blockers.rules.question import PARTS, SUBJECT, Question, plain
+from inbox.core.inputs import label
+from inbox.core.masking import mask
+
+
+class Match(StrEnum):
+    """How a row's question stands to a filing's. The closest comes first."""
+
+    SAME = "same"
+    LOOSE = "loose"  # the same task in other words, or a filing that a "no" covers
+    PARTIAL = "partial"  # the row states more than the filing did
+    OTHER = "other"
+
+
+# With these, the row's answer is an answer to the filing.
+ANSWERS_IT = (Match.SAME, Match.LOOSE)
+
+
+def match(stored: Question, sent: Question, *, keyed: bool) -> Match:
+    if _is_the_same(stored, sent, keyed=keyed):
+        return Match.SAME
+    if not _agrees(stored, sent, keyed=keyed):
+        return Match.OTHER
+    adds_nothing = _filled_in(stored, sent).digest == stored.digest
+    if stored.is_task and (adds_nothing or not keyed):
+        return Match.LOOSE
+    return Match.PARTIAL if adds_nothing else Match.OTHER
+
+
+def after_landing(stored: Question, sent: Question, *, keyed: bool) -> Question | None:
+    """What an open row asks once this filing has landed on it. None if the filing needs a row of its own."""
+    if sent.exact and _is_the_same(stored, sent, keyed=keyed):
+        return replace(stored, exact=True)
+    if _agrees(stored, sent, keyed=keyed):
+        filled = _filled_in(stored, sent)
+        if not stored.exact or filled.digest == stored.digest:
+            return filled
+    if not keyed:
+        return None
+    # A row stays exact, since an act is waiting on its answer.
+    revised = replace(sent, exact=sent.exact or stored.exact)
+    keeps_its_log = stored.is_task and revised.is_task and not sent.missing
+    return revised.taking(["missing"], of=stored) if keeps_its_log else revised
+
+
+def says_nothing_new(stored: Question, sent: Question, *, keyed: bool) -> bool:
+    """Whether a "no" to the stored question covers this filing too."""
+    if not _agrees(stored, sent, keyed=keyed):
+        return _is_the_same(stored, sent, keyed=keyed)
+    return not sent.missing or same_words(sent.missing, stored.missing)
+
+
+def completed(stored: Question, sent: Question) -> Question:
+    """A row from before digests, with what only its repeat can tell: its secrets, and that it is exact.
+
+    The caller has matched its old fingerprint. Such a row was masked as broadly as a log is.
+    """
+    equal = [
+        part
+        for part in PARTS
+        if plain(getattr(stored, part)) in (plain(getattr(sent, part)), plain(_broadly_masked(sent, part)))
+    ]
+    if not set(SUBJECT) <= set(equal):
+        return stored
+    return replace(stored.taking(equal, of=sent), exact=sent.exact and len(equal) == len(PARTS))
+
+
+def _is_the_same(stored: Question, sent: Question, *, keyed: bool) -> bool:
+    if stored.is_task and sent.is_task:
+        return stored.digest == sent.digest
+    if sent.is_task:
+        return keyed and not stored.differences(sent)
+    # A task's digest leaves out `missing`, but the person reads it.
+    return stored.digest == sent.digest and not (stored.is_task and stored.missing)
+
+
+def _agrees(stored: Question, sent: Question, *, keyed: bool) -> bool:
+    """Whether a filing that is not exact states nothing different, apart from its pick."""
+    if sent.exact:
+        return False
+    if sent.is_task and not keyed:
+        return stored.is_task and (stored.digest == sent.digest or stored.fingerprint == sent.fingerprint)
+    both_state_missing = stored.missing and sent.missing and not stored.is_task
+    return not stored.differences(sent, (*SUBJECT, "missing") if both_state_missing else SUBJECT)
+
+
+def _filled_in(stored: Question, sent: Question) -> Question:
+    stated = [part for part in ("missing", "recommended") if getattr(sent, part)]
+    new = stored.differences(sent, stated)
+    return stored.taking(new, of=sent) if new else stored
+
+
+def _broadly_masked(question: Question, part: str) -> Any:
+    if part == "options":
+        return [{**option, "meaning": mask(option["meaning"])} for option in question.options]
+    return (label if part == "item" else mask)(getattr(question, part) or "")
