@@ -8,7 +8,7 @@ handler500 = "inbox.web.failures.server_error"
 
 urlpatterns = [
     path("api/v1/", api.urls),
-    path("", include("inbox.web.triage.urls")),
+    path("", include("inbox.triage.urls")),
     path("", include("inbox.blockers.urls")),
     path("", include("inbox.web.signin.urls")),
     path("", include("inbox.web.reports.urls")),

@@ -10,11 +10,11 @@ from datetime import timedelta
 
 import pytest
 
-from inbox.actions import triage
 from inbox.actions.paging import acknowledge
 from inbox.blockers.actions.answering import undo_answer
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker
+from inbox.triage import actions
 from tests.paging.conftest import listed
 
 ABOUT_A_ROW = ["file", "file urgent", "revise", "lower", "snooze", "ack", "answer", "undo", "withdraw"]
@@ -73,7 +73,7 @@ class Story:
             self.agent.edits(row, urgent=False)
             self.urgent.discard(row)
         elif step == "snooze":
-            triage.snooze(blocker_id=row, duration=timedelta(hours=4), **how)
+            actions.snooze(blocker_id=row, duration=timedelta(hours=4), **how)
         elif step == "ack" and row in self.urgent:
             acknowledge(blocker_id=row, **how)
             self.acked.add(row)

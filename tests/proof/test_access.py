@@ -14,8 +14,8 @@ from django.urls import URLResolver, get_resolver, reverse
 from inbox.actions.people import issue_sign_in_link
 from inbox.core.vocabulary import Route
 from inbox.models.heartbeats import Heartbeat
+from inbox.triage.views.steps import STEPS
 from inbox.web import forms
-from inbox.web.triage.steps import STEPS
 
 NOBODY = frozenset()
 ADMINS = {"admin"}

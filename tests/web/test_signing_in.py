@@ -4,7 +4,7 @@ from django.test import Client
 
 from inbox.actions.people import issue_sign_in_link
 from inbox.core.vocabulary import Route
-from tests.web.triage_support import signed_in
+from tests.triage.support import signed_in
 
 PASSWORD = "correct horse battery"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from inbox.queries import story
-from tests.web.triage_support import SHIP_OR_HOLD, listed, signed_in, stored, words_of
+from inbox.triage.queries import timeline as story
+from tests.triage.support import SHIP_OR_HOLD, listed, signed_in, stored, words_of
 
 SECRET = "use DB_PASSWORD=hunter2hunter2"
 

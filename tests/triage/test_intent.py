@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.triage_support import SHIP_OR_HOLD, all_sent, let_pass, line, press, stored, toast, word
+from tests.triage.support import SHIP_OR_HOLD, all_sent, let_pass, line, press, stored, toast, word
 
 BAR_NOTE = "Note for the selected rows"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.web.triage_support import hold_time
+from tests.triage.support import hold_time
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from inbox.models import Blocker
-from inbox.queries import contrasts, siblings
-from tests.web.triage_support import listed, signed_in, stored, words_of
+from inbox.triage.queries import contrasts, siblings
+from tests.triage.support import listed, signed_in, stored, words_of
 
 ASKED = {"options": ["send", "deny"]}
 LETTER = " ".join(f"Sentence {number} of the letter." for number in range(150))

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.triage_support import let_pass, line, press, stored, toast, word
+from tests.triage.support import let_pass, line, press, stored, toast, word
 
 SEND_OR_DENY = {"options": ["send", "deny"]}
 

@@ -13,10 +13,10 @@ from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker, Dependency, PageState
-from inbox.queries.contrasts import Contrast, contrasts
 from inbox.queries.fleet import held_up_counts
-from inbox.queries.pasts import Past, pasts
-from inbox.queries.siblings import Siblings
+from inbox.triage.queries.contrasts import Contrast, contrasts
+from inbox.triage.queries.revisions import Past, pasts
+from inbox.triage.queries.siblings import Siblings
 
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
 

@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 from inbox.blockers.queries.filters import SNOOZED, Filters
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
-from inbox.queries.contrasts import differing_parts
-from inbox.queries.groups import Gathering, grouped
-from inbox.queries.lines import Line, as_lines
-from inbox.queries.siblings import Siblings, count_folded, siblings_behind, without_folded
+from inbox.triage.queries.contrasts import differing_parts
+from inbox.triage.queries.groups import Gathering, grouped
+from inbox.triage.queries.siblings import Siblings, count_folded, siblings_behind, without_folded
+from inbox.triage.queries.table_rows import Line, as_lines
 
 PAGE_SIZE = 50
 RECENT_ANSWERS = 8

@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
-from inbox.rules.excerpts import Excerpt, excerpts, opening_of
+from inbox.triage.rules.excerpts import Excerpt, excerpts, opening_of
 
 # So many rows are read for one page. A wording with more is compared among the rows that are shown.
 MAX_COMPARED = 200

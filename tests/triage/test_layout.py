@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.web.triage_support import PHONE, SHIP_OR_HOLD, line, press, word
+from tests.triage.support import PHONE, SHIP_OR_HOLD, line, press, word
 
 SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, textarea")]
     .filter((target) => target.checkVisibility())

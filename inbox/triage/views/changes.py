@@ -10,9 +10,16 @@ from django.views.decorators.http import require_POST
 from inbox.blockers.rules.bodies import MAX_NOTE
 from inbox.core.ids import read_id
 from inbox.core.text import visible
+from inbox.triage.views import context as pages
+from inbox.triage.views.steps import (
+    SECRET_WARNING,
+    STEPS_WITH_NOTES,
+    Outcome,
+    Target,
+    holds_secret,
+    take_step,
+)
 from inbox.web.access import PageRequest, responders_only
-from inbox.web.triage import pages
-from inbox.web.triage.steps import SECRET_WARNING, STEPS_WITH_NOTES, Outcome, Target, holds_secret, take_step
 
 
 @responders_only

@@ -10,7 +10,7 @@ from django.db.models.functions import RowNumber
 
 from inbox.blockers.rules.question import plain
 from inbox.models import Blocker, Event
-from inbox.rules.excerpts import Excerpt, excerpts
+from inbox.triage.rules.excerpts import Excerpt, excerpts
 
 _EVENTS_READ = 20  # of each kind, for each row
 

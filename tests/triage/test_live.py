@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from inbox.core.set_marks import set_mark
 from inbox.models import Mark
-from tests.web.triage_support import (
+from tests.triage.support import (
     PHONE,
     SHIP_OR_HOLD,
     hold_time,

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from inbox.blockers.queries.filters import read_filters
 from inbox.core.set_marks import set_mark
 from inbox.models import Blocker, Event, Mark
-from inbox.queries import groups, table
-from inbox.queries.summary import inbox_version
-from tests.web.triage_support import SHIP_OR_HOLD, listed, signed_in, words_of
+from inbox.triage.queries import groups, table
+from inbox.triage.queries.summary import inbox_version
+from tests.triage.support import SHIP_OR_HOLD, listed, signed_in, words_of
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from inbox.actions import triage
 from inbox.actions.paging import acknowledge
 from inbox.blockers.actions.answering import give_verdict, send_back
 from inbox.blockers.rules.bodies import MAX_NOTE
@@ -16,7 +15,8 @@ from inbox.core.inputs import read_typed
 from inbox.core.masking import looks_secret
 from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Person
-from inbox.queries.story import last_change
+from inbox.triage import actions
+from inbox.triage.queries.timeline import last_change
 
 Form = Mapping[str, str]
 
@@ -101,11 +101,11 @@ def holds_secret(note: str) -> bool:
 def _require_one_verdict_fits(targets: Sequence[Target], word: str) -> None:
     ids = [target.blocker_id for target in targets]
     if len(ids) > 1:
-        triage.require_same_options(ids)
+        actions.require_same_options(ids)
     if is_no(word):
         return
     if len(ids) > 1:
-        triage.require_no_siblings(ids)
+        actions.require_no_siblings(ids)
     if unread := [target.blocker_id for target in targets if target.is_unread]:
         raise Invalid(
             f"Nothing was sent: what sets {listed(unread)} apart is too long for its line. "
@@ -150,7 +150,7 @@ def _return(target: Target, form: Form, by: Person) -> Done:
 
 def _undo(target: Target, form: Form, by: Person) -> Done:
     given_by = read_id(form.get("given_by", ""))
-    note = triage.undo_seen_answer(
+    note = actions.undo_seen_answer(
         blocker_id=target.blocker_id, revision=target.revision, given_by=given_by, by=by, via=Route.WEB
     )
     return Done("Undid the answer to {rows}.", note)
@@ -163,14 +163,14 @@ def _ack(target: Target, form: Form, by: Person) -> Done:
 
 def _impact(target: Target, form: Form, by: Person) -> Done:
     impact = read_typed(read_impact, form.get("impact", ""), what="The impact", field="impact")
-    triage.choose_impact(blocker_id=target.blocker_id, impact=impact, by=by, via=Route.WEB)
+    actions.choose_impact(blocker_id=target.blocker_id, impact=impact, by=by, via=Route.WEB)
     return Done(f"Set {{rows}} to {impact}.")
 
 
 def _urgency(target: Target, form: Form, by: Person) -> Done:
     if form.get("urgent") not in ("0", "1"):
         raise Invalid("The urgency must be 1 or 0.", field="urgent")
-    row = triage.choose_urgency(
+    row = actions.choose_urgency(
         blocker_id=target.blocker_id, urgent=form["urgent"] == "1", by=by, via=Route.WEB
     )
     return Done("Marked {rows} urgent." if row.urgent else "Marked {rows} not urgent.")
@@ -180,12 +180,12 @@ def _snooze(target: Target, form: Form, by: Person) -> Done:
     duration = read_typed(
         read_duration, form.get("duration", USUAL_SNOOZE), what="The duration", field="duration"
     )
-    triage.snooze(blocker_id=target.blocker_id, duration=duration, by=by, via=Route.WEB)
+    actions.snooze(blocker_id=target.blocker_id, duration=duration, by=by, via=Route.WEB)
     return Done(f"Snoozed {{rows}} for {in_words(duration)}.")
 
 
 def _wake(target: Target, form: Form, by: Person) -> Done:
-    triage.wake(blocker_id=target.blocker_id, by=by, via=Route.WEB)
+    actions.wake(blocker_id=target.blocker_id, by=by, via=Route.WEB)
     return Done("Brought {rows} back to the table.")
 
 

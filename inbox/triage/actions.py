@@ -16,8 +16,8 @@ from inbox.core.events import record
 from inbox.core.transactions import change, write
 from inbox.core.vocabulary import Impact, Route, Status
 from inbox.models import Blocker, Event, Person
-from inbox.queries.lines import options_signature
-from inbox.queries.siblings import KINSHIP
+from inbox.triage.queries.siblings import KINSHIP
+from inbox.triage.queries.table_rows import options_signature
 
 LONGEST_SNOOZE = timedelta(days=30)
 

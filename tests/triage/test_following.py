@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from inbox.actions.paging import acknowledge
 from inbox.core.vocabulary import Route
-from tests.web.triage_support import SHIP_OR_HOLD, hold_time, let_pass, line, press, stored, toast, word
+from tests.triage.support import SHIP_OR_HOLD, hold_time, let_pass, line, press, stored, toast, word
 
 
 def test_a_rows_page_shows_a_new_question_and_refuses_the_first_answer_to_it(agent, two_tabs):

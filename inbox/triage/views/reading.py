@@ -5,9 +5,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from inbox.queries.story import last_change
+from inbox.triage.queries.timeline import last_change
+from inbox.triage.views import context as pages
 from inbox.web.access import PageRequest
-from inbox.web.triage import pages
 
 
 @require_safe

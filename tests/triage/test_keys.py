@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.triage_support import SHIP_OR_HOLD, all_sent, line, press, stored, word
+from tests.triage.support import SHIP_OR_HOLD, all_sent, line, press, stored, word
 
 
 def three_rows(agent):

@@ -15,11 +15,11 @@ from inbox.core.links import client_lines, curl_line
 from inbox.core.vocabulary import Impact
 from inbox.models import Blocker
 from inbox.queries.health import scheduler_state
-from inbox.queries.lines import as_lines, earlier_answers
 from inbox.queries.oncall import on_call_now, paging_warnings
-from inbox.queries.story import story_of
-from inbox.queries.summary import inbox_version, summarise
-from inbox.queries.table import read_table
+from inbox.triage.queries.summary import inbox_version, summarise
+from inbox.triage.queries.table import read_table
+from inbox.triage.queries.table_rows import as_lines, earlier_answers
+from inbox.triage.queries.timeline import story_of
 from inbox.web.access import PageRequest
 
 Context = dict[str, Any]

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inbox.rules.excerpts import MAX_EXCERPT, excerpts
+from inbox.triage.rules.excerpts import MAX_EXCERPT, excerpts
 
 FILLER = [f"word{number}" for number in range(80)]
 EDITS = st.dictionaries(st.integers(0, 79), st.sampled_from(["", "not", "20", "2,000", "word3"]), max_size=3)

@@ -1,1 +1,0 @@
-"""The table and a row's page."""
