@@ -13,7 +13,7 @@ urlpatterns = [
     path("", include("inbox.web.signin.urls")),
     path("", include("inbox.web.reports.urls")),
     path("", include("inbox.web.settings.urls")),
-    path("", include("inbox.web.channels.urls")),
+    path("", include("inbox.notices.urls")),
     path("", include("inbox.web.oncall.urls")),
     path("", include("inbox.web.fleet.urls")),
     path("", include("inbox.webhooks.twilio")),

@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from inbox.actions.notices import post_notice
 from inbox.actions.texts import hold_paging, is_first_today, queue_text, unlocked
 from inbox.blockers.actions.locking import lock
 from inbox.config import current
@@ -21,6 +20,7 @@ from inbox.core.transactions import change, write
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Message, PageState, Person
 from inbox.models.oncall import Chain, Fate, Page, Text
+from inbox.notices.actions.notices import post_notice
 from inbox.queries import oncall
 from inbox.queries import pages as queries
 from inbox.rules import limits

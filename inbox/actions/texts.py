@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inbox.actions.notices import post_notice
 from inbox.core.events import record_for_each
 from inbox.core.marks import marked_at
 from inbox.core.outbox import enqueue
@@ -18,6 +17,7 @@ from inbox.core.signals import nudge
 from inbox.core.transactions import change, hold, write
 from inbox.models import Agent, Event, Message, PageState, Person
 from inbox.models.oncall import Chain, Fate, Phone, Text
+from inbox.notices.actions.notices import post_notice
 from inbox.rules import limits, twilio_errors
 from inbox.rules.twilio_errors import Trouble
 

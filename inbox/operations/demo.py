@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from inbox.actions.agents import add_agent
-from inbox.actions.escalation import escalate_aged_rows
 from inbox.actions.heartbeats import beat
 from inbox.actions.paging import acknowledge
 from inbox.actions.people import add_person
@@ -20,6 +19,7 @@ from inbox.core.inputs import read
 from inbox.core.transactions import change, write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role
+from inbox.notices.actions.escalation import escalate_aged_rows
 from inbox.operations import demo_examples as examples
 from inbox.operations.demo_history import filer_named, fill_history, numbered
 from inbox.rules.heartbeats import HeartbeatBody

@@ -6,12 +6,12 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from inbox.blockers.actions.answering import undo_answer
-from inbox.channels import callback
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route
 from inbox.engine.delivery import deliver
 from inbox.models import Agent, Blocker, Event, Message
-from inbox.queries.notices import callbacks
+from inbox.notices.callbacks import client as callback
+from inbox.notices.queries import callbacks
 from tests.support.certificates import self_signed
 from tests.support.processes import free_port
 from tests.support.receiver import DRIP, DROP, FLOOD, HANG, Receiver

@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 from django.core import serializers
 
-from inbox.actions.notices import post_notice
-from inbox.channels import notify
 from inbox.models import Blocker, Event, Mark, Message
-from inbox.queries.notices import notify_channels
+from inbox.notices.actions.notices import post_notice
+from inbox.notices.apprise import client as notify
+from inbox.notices.queries import notify_channels
 from tests.support.processes import free_port
 from tests.support.receiver import DRIP, HANG
 

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.db import connection
 
-from inbox.engine.digests import send_digests
-from inbox.engine.escalation import escalate
 from inbox.models import Blocker, Message
+from inbox.notices.escalation_tick import escalate
+from inbox.notices.tick import send_digests
 
 
 @pytest.fixture

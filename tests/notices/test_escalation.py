@@ -3,9 +3,9 @@ from datetime import timedelta
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from inbox.engine.digests import send_digests
-from inbox.engine.escalation import escalate
 from inbox.models import Blocker, Event, Message
+from inbox.notices.escalation_tick import escalate
+from inbox.notices.tick import send_digests
 
 HOUR = timedelta(hours=1)
 

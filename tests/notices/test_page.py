@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from inbox.channels.notify import channel_id
 from inbox.models import Message
+from inbox.notices.apprise.client import channel_id
 
 PAGE = "/settings/channels"
 BUTTONS = (f"{PAGE}/test-notice", f"{PAGE}/test-callback")

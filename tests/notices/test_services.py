@@ -10,8 +10,8 @@ from unittest import mock
 import pytest
 import requests
 
-from inbox.channels import notify
-from inbox.rules.notices import Entry, Notice
+from inbox.notices.apprise import client
+from inbox.notices.rules import Entry, Notice
 
 LINK = "https://inbox.example/b/42"
 HOSTILE = (
@@ -56,7 +56,7 @@ def sent_to(url, what):
         return response
 
     with mock.patch("requests.Session.send", side_effect=answer) as send:
-        notify.send(url, what)
+        client.send(url, what)
     ((request,), _), *others = send.call_args_list
     assert not others
     return request
@@ -92,7 +92,7 @@ def test_a_long_notice_fits_one_discord_message():
 def test_an_email_gains_no_header_and_no_html():
     with mock.patch("smtplib.SMTP") as smtp:
         smtp.return_value.sendmail.return_value = {}
-        notify.send("mailto://mail.example?from=inbox@mail.example&to=ana@mail.example", notice(HOSTILE))
+        client.send("mailto://mail.example?from=inbox@mail.example&to=ana@mail.example", notice(HOSTILE))
     _, recipients, raw = smtp.return_value.sendmail.call_args.args
     message = email.message_from_string(raw, policy=email.policy.default)
     assert (recipients, message["Bcc"]) == (["ana@mail.example"], None)

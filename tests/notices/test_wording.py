@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from inbox.rules.notices import Entry, Notice, digest_due, plain
+from inbox.notices.rules import Entry, Notice, digest_due, plain
 
 PIECES = [
     *"@<>*_~`|[]()!#&;:\\\n .-/aA1é\u200b",

@@ -2,7 +2,6 @@
 
 from django.utils import timezone
 
-from inbox.actions.callbacks import queue_callback
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.locking import lock, require_open, require_responder
 from inbox.blockers.queries.blockers import how_it_was_settled, open_twin
@@ -14,6 +13,7 @@ from inbox.core.inputs import read
 from inbox.core.transactions import write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Person
+from inbox.notices.callbacks.actions import queue_callback
 
 
 @write

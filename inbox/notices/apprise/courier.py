@@ -2,14 +2,14 @@
 
 from datetime import datetime, timedelta
 
-from inbox.actions.notices import keep_result
-from inbox.channels import notify
 from inbox.config import current
 from inbox.core.courier import Send
 from inbox.core.send_errors import Outlook, SendFailed
-from inbox.engine.couriers.testing import tried_once_if_a_test
 from inbox.models import Message
-from inbox.queries.notices import worded
+from inbox.notices.actions.notices import keep_result
+from inbox.notices.apprise import client
+from inbox.notices.queries import worded
+from inbox.notices.test_messages import tried_once_if_a_test
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 900, 3600, 3 * 3600, 8 * 3600)
@@ -20,13 +20,13 @@ def prepare(message: Message, now: datetime) -> Send | None:
     notice = worded(message, now)
     if notice is None:
         return None
-    url = next((url for url in current().notify_urls if notify.channel_id(url) == message.destination), None)
+    url = next((url for url in current().notify_urls if client.channel_id(url) == message.destination), None)
 
     def send() -> str:
         if url is None:
             # A failure that shows, since it may be a worker that was started with other settings.
             raise SendFailed("The sending process lacks this URL in INBOX_NOTIFY_URLS.", Outlook.PERMANENT)
-        return notify.send(url, notice)
+        return client.send(url, notice)
 
     return tried_once_if_a_test(message, send)
 

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from inbox.actions import notices
 from inbox.config import current
+from inbox.notices.actions import notices
 
 
 def send_digests(now: datetime) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inbox.blockers.rules.order import own_place
-from inbox.channels import callback, notify
 from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.links import base_url, blocker_url
@@ -16,7 +15,9 @@ from inbox.core.marks import marked_text
 from inbox.core.tokens import digest
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Agent, Blocker, Event, Mark, Message
-from inbox.rules.notices import ROWS_LISTED, Entry, Notice
+from inbox.notices.apprise import client
+from inbox.notices.callbacks import client
+from inbox.notices.rules import ROWS_LISTED, Entry, Notice
 
 TEST = "test"  # the purpose of a message from a test button
 _ROUTINE = (TEST, "digest", "new")
@@ -117,7 +118,7 @@ class Outlet:
 
 def notify_channels() -> list[Outlet]:
     named = [
-        (notify.channel_id(url), f"{number}. {notify.channel_name(url)}", f"{url.partition(':')[0]}://…")
+        (client.channel_id(url), f"{number}. {client.channel_name(url)}", f"{url.partition(':')[0]}://…")
         for number, url in enumerate(current().notify_urls, 1)
     ]
     return _outlets(Message.Channel.NOTICE, named)
@@ -131,7 +132,7 @@ def callbacks() -> list[Outlet]:
         for agent in agents
         if (mark := marks.get(gone_mark(agent))) and mark.text == digest(agent.callback_url)
     ]
-    named = [(str(agent.pk), agent.name, callback.origin(agent.callback_url)) for agent in agents]
+    named = [(str(agent.pk), agent.name, client.origin(agent.callback_url)) for agent in agents]
     return _outlets(Message.Channel.CALLBACK, named, gone)
 
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from inbox.web.channels import views
+from inbox.notices import views
 
 urlpatterns = [
     path("settings/channels", views.channels, name="settings-channels"),

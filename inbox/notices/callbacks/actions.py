@@ -4,7 +4,6 @@ import secrets
 from datetime import datetime
 from typing import Any
 
-from inbox.actions.notices import queue_test
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.locking import lock
 from inbox.core.errors import NotFound
@@ -14,7 +13,8 @@ from inbox.core.tokens import digest
 from inbox.core.transactions import write
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Mark, Message, Person
-from inbox.queries.notices import agents_with_callbacks, gone_mark, why_withheld
+from inbox.notices.actions.notices import queue_test
+from inbox.notices.queries import agents_with_callbacks, gone_mark, why_withheld
 
 
 def queue_callback(blocker: Blocker) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import Q
 
-from inbox.channels.notify import channel_id
 from inbox.config import current
 from inbox.core.durations import counted
 from inbox.core.errors import NotFound
@@ -18,8 +17,8 @@ from inbox.core.set_marks import set_mark
 from inbox.core.transactions import hold, write
 from inbox.core.vocabulary import Impact, Route
 from inbox.models import Event, Message, Person
-from inbox.queries import notices as queries
-from inbox.rules import notices as rules
+from inbox.notices import queries, rules
+from inbox.notices.apprise.client import channel_id
 
 _DIGEST_MARK = "digest"  # its text is the local day of the last one
 _NEW_ROWS_MARK = "new-rows-notice"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from inbox.core.send_errors import Outlook, SendFailed
 from inbox.core.time_limit import within
 from inbox.core.tokens import digest
-from inbox.rules.notices import Notice
+from inbox.notices.rules import Notice
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

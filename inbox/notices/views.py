@@ -7,12 +7,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from inbox.actions.callbacks import send_test_callback
-from inbox.actions.notices import send_test_notice
 from inbox.config import current
 from inbox.core.errors import Refused
 from inbox.core.vocabulary import Route
-from inbox.queries.notices import callbacks, notify_channels
+from inbox.notices.actions.notices import send_test_notice
+from inbox.notices.callbacks.actions import send_test_callback
+from inbox.notices.queries import callbacks, notify_channels
 from inbox.web.access import PageRequest, admins_only
 
 

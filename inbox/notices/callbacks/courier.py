@@ -9,17 +9,16 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from inbox.actions import callbacks
-from inbox.actions.notices import keep_result
 from inbox.blockers.queries.serializers import as_row, timestamp
-from inbox.channels import callback
 from inbox.core.courier import Send
 from inbox.core.events import record
 from inbox.core.send_errors import Outlook, SendFailed
 from inbox.core.vocabulary import Route
-from inbox.engine.couriers.testing import tried_once_if_a_test
 from inbox.models import Agent, Blocker, Event, Message
-from inbox.queries.notices import TEST, why_withheld
+from inbox.notices.actions.notices import keep_result
+from inbox.notices.callbacks import actions, client
+from inbox.notices.queries import TEST, why_withheld
+from inbox.notices.test_messages import tried_once_if_a_test
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 10 * 3600)
@@ -39,7 +38,7 @@ def prepare(message: Message, now: datetime) -> Send | None:
     else:
         release = partial(_release, message.payload["blocker"], message.payload["revision"])
     send = partial(
-        callback.post,
+        client.post,
         agent.callback_url,
         secret=agent.callback_secret,
         webhook_id=message.payload["webhook_id"],
@@ -53,14 +52,14 @@ def finish(message: Message, now: datetime) -> None:
         record(_blocker(message), Event.CALLBACK, by=None, via=Route.CALLBACK, detail=fate)
     if message.error != _WITHHELD:
         keep_result(message, now)
-    if message.error_code == callback.GONE:
-        callbacks.switch_off(_agent(message), now)
+    if message.error_code == client.GONE:
+        actions.switch_off(_agent(message), now)
     elif message.state == Message.State.SENT:
-        callbacks.switch_on(_agent(message))
+        actions.switch_on(_agent(message))
 
 
 def _release(blocker_id: int, revision: int) -> dict[str, Any]:
-    blocker = callbacks.release_answer(blocker_id=blocker_id, revision=revision)
+    blocker = actions.release_answer(blocker_id=blocker_id, revision=revision)
     if blocker is None:
         raise SendFailed(_WITHHELD, Outlook.PERMANENT)
     return _event(f"blocker.{blocker.status}", blocker.answered_at, as_row(blocker))

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from inbox.actions.notices import post_notice
 from inbox.blockers.actions.locking import locking_blockers
 from inbox.config import current
 from inbox.core.durations import counted, in_words
@@ -16,8 +15,9 @@ from inbox.core.set_marks import set_mark
 from inbox.core.transactions import hold, write
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Event
-from inbox.queries.notices import critical_rows
-from inbox.rules import notices as rules
+from inbox.notices import rules
+from inbox.notices.actions.notices import post_notice
+from inbox.notices.queries import critical_rows
 
 _BACKLOG_MARK = "escalation-backlog"
 _REMINDER_MARK = "reminder"

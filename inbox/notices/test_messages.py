@@ -3,7 +3,7 @@
 from inbox.core.courier import Send
 from inbox.core.send_errors import Outlook, SendFailed
 from inbox.models import Message
-from inbox.queries.notices import TEST
+from inbox.notices.queries import TEST
 
 
 def tried_once_if_a_test(message: Message, send: Send) -> Send:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from inbox.actions import escalation
+from inbox.notices.actions import escalation
 
 
 def escalate(now: datetime) -> None:

@@ -1,0 +1,1 @@
+"""Escalation, digests, the notify channels, and callbacks to agents."""
