@@ -14,9 +14,9 @@ urlpatterns = [
     path("", include("inbox.web.reports.urls")),
     path("", include("inbox.web.settings.urls")),
     path("", include("inbox.notices.urls")),
-    path("", include("inbox.web.oncall.urls")),
+    path("", include("inbox.oncall.urls")),
     path("", include("inbox.web.fleet.urls")),
-    path("", include("inbox.webhooks.twilio")),
+    path("", include("inbox.oncall.sms.views")),
     path("", include("inbox.webhooks.monitoring")),
     path(CLIENT_ARCHIVE, client_archive, name="client-archive"),
 ]

@@ -4,7 +4,6 @@ import base64
 import secrets
 from urllib.parse import urlsplit
 
-from inbox.actions.texts import page_held_rows
 from inbox.core.errors import Conflict, Invalid, NotFound
 from inbox.core.events import record
 from inbox.core.names import is_among, read_name
@@ -13,6 +12,7 @@ from inbox.core.transactions import change, hold, write
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Event, Person
 from inbox.models.agents import DEFAULT_PROJECT
+from inbox.oncall.actions.texts import page_held_rows
 
 MAX_CALLBACK_URL = 2000
 

@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
-from inbox.actions.texts import move_past
 from inbox.core.errors import Conflict
 from inbox.core.events import record
 from inbox.core.inputs import label
@@ -14,6 +13,7 @@ from inbox.core.tokens import PERSON_PREFIX, digest, new_token
 from inbox.core.transactions import change, hold, write
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person, PersonalToken, Role, SignInLink
+from inbox.oncall.actions.texts import move_past
 from inbox.queries.team import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)

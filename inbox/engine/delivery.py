@@ -13,10 +13,10 @@ from inbox.core.courier import Courier, Send
 from inbox.core.send_errors import Outlook, SendFailed
 from inbox.core.signals import nudge
 from inbox.core.transactions import change, write
-from inbox.engine.couriers import sms
 from inbox.models import Message
 from inbox.notices.apprise import courier as notice
 from inbox.notices.callbacks import courier as callback
+from inbox.oncall.sms import courier as sms
 
 logger = logging.getLogger(__name__)
 

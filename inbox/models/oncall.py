@@ -10,8 +10,8 @@ from inbox.models.agents import Agent
 from inbox.models.blockers import Blocker
 from inbox.models.messages import Message
 from inbox.models.people import Person
-from inbox.rules.rota import Schedule
-from inbox.rules.twilio_errors import Trouble, trouble_of
+from inbox.oncall.rules.rota import Schedule
+from inbox.oncall.sms.rules.twilio_errors import Trouble, trouble_of
 
 
 class Rota(models.Model):

@@ -6,10 +6,7 @@ from django.utils import timezone
 
 from inbox.actions.agents import add_agent
 from inbox.actions.heartbeats import beat
-from inbox.actions.paging import acknowledge
 from inbox.actions.people import add_person
-from inbox.actions.phones import set_number
-from inbox.actions.rota import add_to_rota
 from inbox.blockers.actions.closing import report_check
 from inbox.blockers.actions.decisions import record_decision, reverse_decision
 from inbox.blockers.actions.filing import file_blocker
@@ -20,6 +17,9 @@ from inbox.core.transactions import change, write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role
 from inbox.notices.actions.escalation import escalate_aged_rows
+from inbox.oncall.actions.paging import acknowledge
+from inbox.oncall.actions.phones import set_number
+from inbox.oncall.actions.rota import add_to_rota
 from inbox.operations import demo_examples as examples
 from inbox.operations.demo_history import filer_named, fill_history, numbered
 from inbox.rules.heartbeats import HeartbeatBody

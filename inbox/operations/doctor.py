@@ -17,9 +17,9 @@ from inbox.core.links import base_url
 from inbox.core.marks import marked_at
 from inbox.core.send_errors import SendFailed
 from inbox.models import Mark
+from inbox.oncall.queries.oncall import chain_at, reachable_chain, why_unreachable
 from inbox.operations import database
 from inbox.queries.health import scheduler_state
-from inbox.queries.oncall import chain_at, reachable_chain, why_unreachable
 
 _LOW_DISK_BYTES = 100 * 1024 * 1024
 _TIMEOUT_SECONDS = 5
@@ -97,7 +97,7 @@ def _twilio() -> Finding:
         return Finding(
             "warn", "Twilio", f"SMS is off, so urgent rows page nobody. To turn it on, set {unset}."
         )
-    from inbox.channels.twilio import check_credentials
+    from inbox.oncall.sms.client import check_credentials
 
     try:
         check_credentials()

@@ -16,10 +16,10 @@ from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.tokens import bearer
 from inbox.models import Mark, Person
+from inbox.oncall.queries.oncall import pages_by_fate
 from inbox.queries import metrics as figures
 from inbox.queries.callers import holder_of
 from inbox.queries.health import scheduler_state
-from inbox.queries.oncall import pages_by_fate
 
 if TYPE_CHECKING:
     from prometheus_client import Metric

@@ -11,11 +11,11 @@ from django.urls.resolvers import RoutePattern
 
 from inbox.actions.agents import configure_agent
 from inbox.actions.people import issue_sign_in_link, issue_token
-from inbox.actions.rota import add_to_rota
 from inbox.blockers.actions.decisions import reverse_decision
 from inbox.blockers.actions.instructions import set_team_rules
 from inbox.core.tokens import digest
 from inbox.core.vocabulary import Route
+from inbox.oncall.actions.rota import add_to_rota
 from tests.support.services import installed
 
 LONG_WORD = "Donaudampfschifffahrtsgesellschaftskapitän" * 6

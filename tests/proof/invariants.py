@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from inbox.channels.twilio import SOCKET_SECONDS
 from inbox.engine.delivery import LEASE
+from inbox.oncall.sms.client import SOCKET_SECONDS
 
 # How long a sender may need to store Twilio's answer on a busy machine.
 _RECORDING_SECONDS = 3.0

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from inbox.actions.chain import GATHER
+from inbox.oncall.actions.chain import GATHER
 
 WORDS = ["ship", "hold", "drop"]
 ASKED, LEFT_OPEN = "asked", "left-open"  # work items: people answer only the first

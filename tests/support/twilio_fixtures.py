@@ -4,10 +4,10 @@ import itertools
 
 import pytest
 
-from inbox.actions.phones import set_number
-from inbox.actions.rota import add_to_rota
 from inbox.config import SETTINGS
 from inbox.core.vocabulary import Route
+from inbox.oncall.actions.phones import set_number
+from inbox.oncall.actions.rota import add_to_rota
 from tests.support.fake_twilio import FakeTwilio
 
 

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from inbox.actions.paging import acknowledge
 from inbox.core.vocabulary import Route
+from inbox.oncall.actions.paging import acknowledge
 from tests.triage.support import SHIP_OR_HOLD, hold_time, let_pass, line, press, stored, toast, word
 
 

@@ -7,7 +7,6 @@ from functools import partial
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from inbox.actions.paging import start_paging
 from inbox.blockers.actions import idempotency, lifecycle, repeating
 from inbox.blockers.actions.locking import lock
 from inbox.blockers.actions.ordering import set_prerequisites
@@ -27,6 +26,7 @@ from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
 from inbox.core.transactions import hold, write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Filer, Receipt
+from inbox.oncall.actions.paging import start_paging
 
 
 def _newest_by(column: str) -> Prepared[Blocker]:

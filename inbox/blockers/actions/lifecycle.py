@@ -4,13 +4,13 @@ from typing import Any
 
 from django.utils import timezone
 
-from inbox.actions.paging import start_paging, stop_paging
 from inbox.blockers.actions.ordering import rearrange
 from inbox.core.events import record
 from inbox.core.signals import nudge, row_was_settled
 from inbox.core.transactions import change
 from inbox.core.vocabulary import WHY_CLOSED, CloseReason, Impact, Route, Status
 from inbox.models import Blocker, Event, Filer, Person
+from inbox.oncall.actions.paging import start_paging, stop_paging
 
 
 def settle(blocker: Blocker, status: Status, **values: Any) -> None:

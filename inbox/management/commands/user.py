@@ -3,8 +3,6 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from inbox.actions.people import LINK_LASTS, add_person, issue_sign_in_link, issue_token
-from inbox.actions.phones import set_number
-from inbox.actions.rota import add_to_rota
 from inbox.core.durations import in_words
 from inbox.core.links import sign_in_url
 from inbox.core.names import read_name
@@ -12,7 +10,9 @@ from inbox.core.transactions import write
 from inbox.core.vocabulary import Route
 from inbox.management.base import InboxCommand, subcommands
 from inbox.models import Person, Role
-from inbox.queries.oncall import why_unreachable
+from inbox.oncall.actions.phones import set_number
+from inbox.oncall.actions.rota import add_to_rota
+from inbox.oncall.queries.oncall import why_unreachable
 
 
 class Command(InboxCommand):

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from inbox.actions.paging import acknowledge
 from inbox.blockers.actions.answering import give_verdict, send_back
 from inbox.blockers.rules.bodies import MAX_NOTE
 from inbox.blockers.rules.options import is_no
@@ -15,6 +14,7 @@ from inbox.core.inputs import read_typed
 from inbox.core.masking import looks_secret
 from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Person
+from inbox.oncall.actions.paging import acknowledge
 from inbox.triage import actions
 from inbox.triage.queries.timeline import last_change
 

@@ -1,1 +1,0 @@
-"""The outside services that messages go through. No ORM."""

@@ -1,0 +1,1 @@
+"""The rota, phones and paging."""

@@ -1,0 +1,154 @@
+"""Editing the rota. No edit takes the current shift from its holder unless it says so."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from inbox.blockers.actions.locking import require_responder
+from inbox.config import current
+from inbox.core.errors import Conflict, Invalid, NotFound
+from inbox.core.events import record
+from inbox.core.signals import nudge
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import Route
+from inbox.models import Event, Person
+from inbox.models.oncall import Override, Rota, RotaMember
+from inbox.oncall.queries.oncall import members
+from inbox.oncall.rules.rota import Schedule, shift_length_in_words, starting_with
+
+_FIRST_HANDOVER_TIME = time(9)
+_FIRST_SHIFT_LENGTH = timedelta(weeks=1)
+_FURTHEST_AHEAD = timedelta(days=2 * 366)
+MOST_OVERRIDES = 200
+
+
+@write
+def add_to_rota(*, person: Person, via: Route, by: Person | None = None) -> None:
+    _require_able_to_answer(person)
+
+    def append(people: list[Person]) -> None:
+        if person in people:
+            raise Conflict(f"{person.name} is already on the rota.", field="person")
+        people.append(person)
+
+    _rearrange(append, f"added {person.name} to the rota", by=by, via=via)
+
+
+@write
+def remove_from_rota(*, person: Person, by: Person, via: Route) -> None:
+    def remove(people: list[Person]) -> None:
+        del people[_position(person, people)]
+
+    _rearrange(remove, f"took {person.name} off the rota", by=by, via=via)
+
+
+@write
+def move_in_rota(*, person: Person, places: int, by: Person, via: Route) -> None:
+    def move(people: list[Person]) -> None:
+        position = _position(person, people)
+        people.insert(max(0, position + places), people.pop(position))
+
+    _rearrange(move, f"moved {person.name} {'up' if places < 0 else 'down'} the rota", by=by, via=via)
+
+
+@write
+def hand_over_now(*, person: Person, by: Person, via: Route) -> None:
+    """They take the rest of this shift, and the rota goes on from them."""
+    _require_able_to_answer(person)
+    rota = _restated(by)
+    change(rota, turn=_position(person, [member.person for member in members()]))
+    record(None, Event.SETTINGS, by=by, via=via, detail=f"gave {person.name} the current shift")
+
+
+@write
+def set_schedule(
+    *, length: timedelta, handover_date: date, handover_time: time, zone: ZoneInfo, by: Person, via: Route
+) -> None:
+    """A hand-over that is already past stands for the next one that follows from it."""
+    rota, now = _restated(by), timezone.now()
+    _require_near(handover_date, field="handover_date")
+    schedule = Schedule(datetime.combine(handover_date, handover_time), length, zone)
+    _count_from_now(rota, schedule, now, shift_length=length, time_zone=zone.key)
+    detail = f"set shifts of {shift_length_in_words(length)}, changing at {handover_time:%H:%M} {zone.key}"
+    record(None, Event.SETTINGS, by=by, via=via, detail=detail)
+
+
+@write
+def add_override(*, person: Person, starts_at: datetime, ends_at: datetime, by: Person, via: Route) -> None:
+    require_responder(by)
+    _require_able_to_answer(person)
+    _require_near(starts_at.date(), field="starts_at")
+    _require_near(ends_at.date(), field="ends_at")
+    now = timezone.now()
+    if ends_at <= max(starts_at, now):
+        raise Invalid("An override must end after it starts, and in the future.", field="ends_at")
+    if Override.objects.filter(ends_at__gt=now).count() >= MOST_OVERRIDES:
+        raise Conflict(f"There are already {MOST_OVERRIDES} overrides. Remove one first.")
+    Override.objects.create(person=person, starts_at=starts_at, ends_at=ends_at)
+    detail = f"put {person.name} on call from {starts_at:%Y-%m-%d %H:%M %Z} to {ends_at:%Y-%m-%d %H:%M %Z}"
+    record(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    nudge()
+
+
+@write
+def remove_override(*, override_id: int, by: Person, via: Route) -> None:
+    require_responder(by)
+    for override in Override.objects.filter(pk=override_id).select_related("person"):
+        override.delete()
+        record(None, Event.SETTINGS, by=by, via=via, detail=f"removed an override of {override.person.name}")
+
+
+def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person | None, via: Route) -> None:
+    rota = _restated(by)
+    before = [member.person for member in members()]
+    people = list(before)
+    edit(people)
+    holder = next((person for person in starting_with(before, rota.turn) if person in people), None)
+    rota.members.all().delete()
+    RotaMember.objects.bulk_create(
+        RotaMember(rota=rota, person=person, position=position) for position, person in enumerate(people)
+    )
+    change(rota, turn=people.index(holder) if holder else 0)
+    record(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    nudge()
+
+
+def _restated(by: Person | None) -> Rota:
+    """The rota, locked, and counted from the current shift."""
+    if by is not None:
+        require_responder(by)
+    hold("rota")
+    now, zone = timezone.now(), current().time_zone
+    rota = Rota.objects.first() or Rota.objects.create(
+        shift_length=_FIRST_SHIFT_LENGTH,
+        handover_date=now.astimezone(zone).date() + _FIRST_SHIFT_LENGTH,
+        handover_time=_FIRST_HANDOVER_TIME,
+        time_zone=zone.key,
+    )
+    turn = (rota.turn + rota.schedule.shift_at(now)) % max(1, rota.members.count())
+    _count_from_now(rota, rota.schedule, now, turn=turn)
+    return rota
+
+
+def _count_from_now(rota: Rota, schedule: Schedule, now: datetime, **also: object) -> None:
+    handover = schedule.wall_clock_end(schedule.shift_at(now))
+    change(rota, handover_date=handover.date(), handover_time=handover.time(), **also)
+
+
+def _position(person: Person, people: list[Person]) -> int:
+    if person not in people:
+        raise NotFound(f"{person.name} is not on the rota.", field="person")
+    return people.index(person)
+
+
+def _require_able_to_answer(person: Person) -> None:
+    if not person.can_answer:
+        why = "a viewer" if person.is_active else "deactivated"
+        raise Invalid(f"{person.name} is {why}, so cannot answer a page or be on call.", field="person")
+
+
+def _require_near(day: date, *, field: str) -> None:
+    if abs(day - timezone.now().date()) > _FURTHEST_AHEAD:
+        raise Invalid("That date is more than two years from today.", field=field)

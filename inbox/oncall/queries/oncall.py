@@ -1,0 +1,108 @@
+"""Who is on call, who can be texted, and what is wrong with paging."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from django.db.models import Count
+
+from inbox.config import current
+from inbox.core.ids import listed
+from inbox.models import PageState, Person
+from inbox.models.oncall import Chain, Fate, Override, Phone, RotaMember, Text
+from inbox.oncall.rules.rota import starting_with
+from inbox.oncall.sms.rules.twilio_errors import Trouble
+
+NOBODY_ON_CALL = "Nobody is on call."
+_WOULD_PAGE_NOBODY = "Nobody is on call, so an urgent row would page nobody."
+_ROWS_NAMED = 5
+
+
+def members() -> list[RotaMember]:
+    return list(RotaMember.objects.select_related("rota", "person__phone").order_by("position"))
+
+
+def chain_at(now: datetime) -> list[Person]:
+    """Whoever is on call, then the rest in order, whether or not they can be texted."""
+    in_order = members()
+    turn = in_order[0].rota.turn + in_order[0].rota.schedule.shift_at(now) if in_order else 0
+    overrides = Override.objects.filter(ends_at__gt=now, starts_at__lte=now).select_related("person__phone")
+    newest = sorted(overrides, key=lambda override: override.pk)[-1:]
+    people = [override.person for override in newest] + [m.person for m in starting_with(in_order, turn)]
+    return list(dict.fromkeys(people))
+
+
+def on_call_now(now: datetime) -> Person | None:
+    return next((person for person in chain_at(now) if person.can_answer), None)
+
+
+def reachable_chain(now: datetime) -> list[Person]:
+    return [person for person in chain_at(now) if not why_unreachable(person)]
+
+
+def phone_of(person: Person) -> Phone:
+    """Unsaved, if they have never entered a number."""
+    return getattr(person, "phone", None) or Phone(person_id=person.pk)
+
+
+def why_unreachable(person: Person) -> str:
+    """The rest of a sentence that starts with their name, or nothing if they can be paged."""
+    phone = phone_of(person)
+    if not person.is_active:
+        return "is deactivated"
+    if not person.can_answer:
+        return "is a viewer, and cannot answer"
+    if not phone.number:
+        return "has no confirmed phone number"
+    if phone.opted_out:
+        return "has opted out by texting STOP, until they text START"
+    if phone.trouble is Trouble.NUMBER:
+        return f"takes no texts: {phone.fault[0].lower()}{phone.fault[1:].rstrip('.')}"
+    return ""
+
+
+def paging_warnings(now: datetime, *, for_admin: bool) -> list[str]:
+    """Sentences for the banner. An inbox that does not use SMS gets none until a row is urgent."""
+    warnings = _rows_that_nobody_has()
+    if not current().sms_is_on:
+        return warnings
+    people = chain_at(now)
+    if not people:
+        # A row's banner that gives this cause takes the advice, so that it is not said twice.
+        cause = next((said for said in warnings if said.endswith(NOBODY_ON_CALL)), _WOULD_PAGE_NOBODY)
+        warnings = [*(said for said in warnings if said != cause), f"{cause} Add someone to the rota."]
+    for position, person in enumerate(people):
+        # Further down the chain, only a phone that used to work is news.
+        was_reachable = person.can_answer and phone_of(person).number
+        if (why := why_unreachable(person)) and (position == 0 or was_reachable):
+            warnings.append(f"Unreachable: {person.name} {why}.")
+    faults = set_up_faults()
+    if for_admin:
+        warnings += [f"Texts are failing. {fault}" for fault in faults]
+    elif faults:
+        warnings.append("Texts are failing because of how Twilio is set up. Tell an admin.")
+    return warnings
+
+
+def set_up_faults() -> list[str]:
+    faulty = Phone.objects.exclude(fault="").filter(person__is_active=True)
+    return sorted({phone.fault for phone in faulty if phone.trouble is Trouble.SET_UP})
+
+
+def pages_by_fate() -> dict[str, int]:
+    """A text that lists several rows counts once."""
+    counts = Text.objects.filter(purpose=Text.PAGE).values_list("fate").annotate(Count("pk"))
+    return dict.fromkeys(Fate.values, 0) | dict(counts)
+
+
+def _rows_that_nobody_has() -> list[str]:
+    live = Chain.objects.filter(live=True).values_list(
+        "blocker_id", "blocker__page_state", "blocker__page_note"
+    )
+    unanswered, unpaged = [], defaultdict(list)
+    for pk, state, note in sorted(live):
+        if state == PageState.UNANSWERED:
+            unanswered.append(pk)
+        elif state == PageState.NOT_PAGED:
+            unpaged[note].append(pk)
+    said = {"Paged, and nobody answered.": unanswered, **unpaged}
+    return [f"Urgent {listed(ids, _ROWS_NAMED)}: {note}" for note, ids in said.items() if ids]

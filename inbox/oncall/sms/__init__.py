@@ -1,0 +1,1 @@
+"""Paging and answering by text, through Twilio."""

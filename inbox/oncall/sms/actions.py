@@ -1,0 +1,114 @@
+"""A text from a person. A verdict goes through the same action as one from the browser."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from inbox.blockers.actions.answering import give_verdict
+from inbox.blockers.actions.locking import lock
+from inbox.blockers.queries.blockers import how_it_was_settled
+from inbox.blockers.rules import options
+from inbox.core.errors import Conflict, Refused
+from inbox.core.links import base_url, blocker_url
+from inbox.core.transactions import change, hold, write
+from inbox.core.vocabulary import Route
+from inbox.models import Blocker, PageState, Person
+from inbox.models.oncall import Reply
+from inbox.oncall.actions.paging import acknowledge
+from inbox.oncall.actions.phones import set_opted_out
+from inbox.oncall.queries import limits as queries
+from inbox.oncall.rules import limits
+from inbox.oncall.sms.rules.replies import Keyword, Said, read_keyword, read_reply, what_to_type
+
+_NOTHING = "Nothing was answered"
+
+
+@write
+def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") -> str:
+    """Returns the words to text back. A stranger gets none, and neither does a text that was seen before."""
+    hold("reply", sender)
+    now = timezone.now()
+    person = Person.objects.filter(phone__number=sender).select_related("phone").first()
+    reply, is_new = Reply.objects.get_or_create(sid=sid, defaults={"person": person, "at": now})
+    if not is_new or person is None:
+        return ""
+    if keyword := read_keyword(body, opt_out_type=opt_out_type, opted_out=person.phone.opted_out):
+        set_opted_out(person, keyword is Keyword.STOP)
+        return ""  # Twilio confirms these itself.
+    if not person.can_answer:
+        return ""
+    try:
+        confirmation = _act_on(read_reply(body), person, now)
+    except Refused as refusal:
+        # Without a cap, a phone's auto-reply and the inbox would text each other for ever.
+        if limits.ERROR_REPLIES.lifts_at(_errors_in_a_row(person, now), now):
+            return ""
+        change(reply, drew_error=True)
+        return refusal.detail
+    change(reply, took_effect=True)
+    return confirmation
+
+
+def _act_on(said: Said, person: Person, now: datetime) -> str:
+    if said.number is None:
+        raise _lacks_its_number(person, now)
+    if not queries.pages_for(said.number).exists():
+        # The same words for a row that does not exist.
+        raise Conflict(f"{_NOTHING}: nobody was paged for #{said.number}. See {base_url()}/")
+    blocker = lock(said.number)
+    if not blocker.is_open:
+        raise Conflict(how_it_was_settled(blocker))
+    if said.word is None:
+        raise _try_again(f"{_NOTHING}: send only the number and one word.", blocker, person)
+    if options.folded(said.word) == options.ACK:
+        return _acknowledge(blocker, person)
+    if why := _why_no_verdict(blocker, person):
+        raise _try_again(f"{_NOTHING}: {why}.", blocker, person)
+    if options.find(blocker.options, said.word) is None:
+        raise _try_again(f"{_NOTHING}: that is not an option of {blocker}.", blocker, person)
+    answered = give_verdict(
+        blocker_id=blocker.pk, word=said.word, revision=blocker.revision, by=person, via=Route.SMS
+    )
+    return f'{answered} answered "{answered.verdict}".'
+
+
+def _acknowledge(blocker: Blocker, person: Person) -> str:
+    where = f"It stays open until it is answered:\n{blocker_url(blocker.pk)}"
+    if blocker.page_state == PageState.ACKED:
+        raise Conflict(f"{blocker}: {blocker.page_note} {where}")
+    acknowledge(blocker_id=blocker.pk, by=person, via=Route.SMS)
+    return f"{blocker} acknowledged, and paging has stopped. {where}"
+
+
+def _why_no_verdict(blocker: Blocker, person: Person) -> str:
+    """Nobody approves what they have not read, so a mistyped number cannot answer another's row."""
+    pages = queries.pages_for(blocker.pk).values_list("text__person_id", "revision", "whole")
+    shown = [(revision, whole) for person_id, revision, whole in pages if person_id == person.pk]
+    if (blocker.revision, True) in shown:
+        return ""
+    if not shown:
+        return f"{blocker} was not texted to you"
+    if (blocker.revision, False) not in shown:
+        return f"{blocker} has changed since it was texted to you"
+    return f"the text did not show all of {blocker}"
+
+
+def _try_again(problem: str, blocker: Blocker, person: Person) -> Refused:
+    words = [] if _why_no_verdict(blocker, person) else blocker.options
+    return Conflict(what_to_type(problem, blocker.pk, words, link=blocker_url(blocker.pk)))
+
+
+def _lacks_its_number(person: Person, now: datetime) -> Refused:
+    problem = f"{_NOTHING}: start with the row's number."
+    if latest := queries.last_row_paged_to(person, now):
+        return _try_again(problem, Blocker.objects.get(pk=latest), person)
+    return Conflict(
+        f'{problem} Reply with the number and one word, like "42 ack", or answer at\n{base_url()}/'
+    )
+
+
+def _errors_in_a_row(person: Person, now: datetime) -> list[datetime]:
+    recent = Reply.objects.filter(person=person, at__gt=now - limits.ERROR_REPLIES.window)
+    if success := recent.filter(took_effect=True).order_by("at").last():
+        recent = recent.filter(at__gt=success.at)
+    return list(recent.filter(drew_error=True).values_list("at", flat=True))

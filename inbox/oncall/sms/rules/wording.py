@@ -1,0 +1,124 @@
+"""The words of a page. They come from the question alone: evidence never goes into a text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inbox.blockers.rules.options import ACK, Option
+from inbox.oncall.sms.rules.segments import fits, most_that_fits, plain, start_of
+
+_LONGEST_NAME = 40
+_SHORTEST_USEFUL_START = 24
+_MOST_LISTED = 150
+
+# An agent's words that a sleepy reader could take for the inbox's own.
+_FORGED_LINE = re.compile(r"reply\W*(?:with\W+)?\d+\W+\w[\w-]*|urgent\W*#\s*\d+(?:\W+\w+)?", re.IGNORECASE)
+_IN_ITS_PLACE = "(omitted)"  # letters, so that what stood on either side cannot join into another
+_QUOTED_REPLY = re.compile(r'"(#?\d+ [\w-]+)"')
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    agent: str
+    action: str
+    options: Sequence[Option]
+    pick: str
+    link: str
+    needs_evidence: bool = False  # without it, this question would pass for another
+
+
+@dataclass(frozen=True)
+class Wording:
+    body: str
+    whole: bool  # it shows the whole action and every option with its meaning, so it can take a verdict
+
+
+def page(questions: Sequence[Question], *, table_link: str) -> Wording:
+    if len(questions) > 1:
+        return Wording(_folded(questions, table_link), whole=False)
+    [question] = questions
+    lines = [_heading(question)]
+    lines += [plain(f"{one['word']} = {one['meaning']}") for one in question.options if one["meaning"]]
+    if not question.needs_evidence and not any(map(_forgeries, lines)):
+        choices = replies(question.number, question.options, pick=question.pick)
+        body = "\n".join([f"URGENT #{question.number} {lines[0]}", *lines[1:]])
+        body = "\n".join([_unquoted(body), f"Reply {choices}", question.link])
+        if fits(body):
+            return Wording(body, whole=True)
+    return Wording(_cut_short(question), whole=False)
+
+
+def replies(number: int, options: Sequence[Option], *, pick: str = "") -> str:
+    """Every word stands behind its number, since a bare STOP, CANCEL or YES belongs to Twilio."""
+    words = [f'"{number} {one["word"]}"{" (its pick)" * (one["word"] == pick)}' for one in options]
+    return f'{", ".join(words)} or "{number} {ACK}"'
+
+
+def code_text(code: str) -> str:
+    return f"{code} is your Blocker Inbox code. Enter it to be paged at this number. Text STOP to opt out."
+
+
+def trial_text(link: str) -> str:
+    return f"A test from Blocker Inbox. Urgent blockers will reach you like this.\n{link}"
+
+
+def _cut_short(question: Question) -> str:
+    heading, ending = (
+        _without_forgeries(_heading(question)),
+        f'Reply "{question.number} {ACK}", or read it all at\n{question.link}',
+    )
+
+    def wording(length: int) -> str:
+        return f"{_first_line(question.number, heading, length)}\n{ending}"
+
+    return wording(most_that_fits(len(heading), wording))
+
+
+def _folded(questions: Sequence[Question], link: str) -> str:
+    ending = f'Reply "{questions[0].number} {ACK}" and so on, or answer at\n{link}'
+    if len(questions) * _SHORTEST_USEFUL_START < 500:
+        headings = [(question.number, _without_forgeries(_heading(question))) for question in questions]
+
+        def with_starts(length: int) -> str:
+            return "\n".join(
+                [*(_first_line(number, heading, length) for number, heading in headings), ending]
+            )
+
+        length = most_that_fits(250, with_starts)
+        if length >= _SHORTEST_USEFUL_START:
+            return with_starts(length)
+
+    def numbers_only(count: int) -> str:
+        numbers = " ".join(f"#{question.number}" for question in questions[:count])
+        more = f" and {len(questions) - count} more" if count < len(questions) else ""
+        return f"URGENT {numbers}{more}\n{ending}"
+
+    everything = numbers_only(len(questions))
+    return everything if fits(everything) else numbers_only(most_that_fits(_MOST_LISTED, numbers_only))
+
+
+def _heading(question: Question) -> str:
+    return f"{start_of(plain(question.agent), _LONGEST_NAME)}: {plain(question.action)}"
+
+
+def _first_line(number: int, heading: str, length: int) -> str:
+    return f"URGENT #{number} {_unquoted(start_of(heading, length))}"
+
+
+def _without_forgeries(line: str) -> str:
+    for start, end in reversed(_forgeries(line)):
+        line = f"{line[:start]}{_IN_ITS_PLACE}{line[end:]}"
+    return line
+
+
+def _forgeries(line: str) -> list[tuple[int, int]]:
+    # Folded one character at a time, so that a position in the copy is the same in the line.
+    folded = "".join(unicodedata.normalize("NFKC", character)[0] for character in line)
+    return [found.span() for found in _FORGED_LINE.finditer(folded)]
+
+
+def _unquoted(text: str) -> str:
+    """Only the inbox puts a number and a word in double quotes."""
+    return _QUOTED_REPLY.sub(r"'\1'", text)

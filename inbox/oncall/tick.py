@@ -1,0 +1,56 @@
+"""Moving urgent rows along the chain."""
+
+import logging
+from datetime import datetime
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from inbox.config import current
+from inbox.core.signals import nudge, nudge_in
+from inbox.models import Message
+from inbox.models.oncall import Chain
+from inbox.oncall.actions import chain as steps
+from inbox.oncall.actions.texts import wake_those_waiting_for_people
+from inbox.oncall.queries.oncall import reachable_chain
+from inbox.oncall.sms import client
+
+logger = logging.getLogger(__name__)
+
+# Texts go out between passes, so a long backlog cannot hold up a new row's page.
+_ROWS_A_PASS = 100
+
+
+def advance_paging(now: datetime) -> None:
+    """One step of the tick."""
+    waiting = Chain.objects.filter(waits_for_people=True)
+    if current().sms_is_on and waiting.exists() and reachable_chain(now):
+        wake_those_waiting_for_people()
+        now = max(now, timezone.now())
+    due = Chain.objects.filter(due_at__lte=now).values_list("round", "pk", "blocker_id")
+    unpaged_first = sorted(due)
+    for _, chain_id, blocker_id in unpaged_first[:_ROWS_A_PASS]:
+        try:
+            steps.advance_chain(chain_id=chain_id, blocker_id=blocker_id)
+        except DatabaseError:
+            raise
+        except Exception:
+            logger.exception("Paging for #%s failed", blocker_id)
+    if len(unpaged_first) > _ROWS_A_PASS:
+        nudge()
+    if Chain.objects.filter(news__in=steps.NEWS).exists():
+        steps.announce_news()
+    if current().sms_is_on:
+        client.load_library()
+        _nudge_when_a_text_is_due(now)
+
+
+def _nudge_when_a_text_is_due(now: datetime) -> None:
+    """A text that is gathering rows or backing off should not also wait for the next tick."""
+    soon = Message.objects.filter(due_at__gt=now, due_at__lte=now + current().tick)
+    # Not filtered by channel in SQL, where that would choose the index that holds every text ever sent.
+    times = [
+        at for channel, at in soon.values_list("channel", "due_at") if at and channel == Message.Channel.SMS
+    ]
+    if times:
+        nudge_in(max(0.0, (min(times) - timezone.now()).total_seconds()))

@@ -1,1 +1,0 @@
-"""The rota and phones."""

@@ -1,8 +1,0 @@
-from django.urls import path
-
-from inbox.web.oncall import phone, rota
-
-urlpatterns = [
-    path("rota", rota.rota, name="rota"),
-    path("settings/phone", phone.phone, name="settings-phone"),
-]
