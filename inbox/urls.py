@@ -15,7 +15,7 @@ urlpatterns = [
     path("", include("inbox.web.settings.urls")),
     path("", include("inbox.notices.urls")),
     path("", include("inbox.oncall.urls")),
-    path("", include("inbox.web.fleet.urls")),
+    path("", include("inbox.fleet.urls")),
     path("", include("inbox.oncall.sms.views")),
     path("", include("inbox.webhooks.monitoring")),
     path(CLIENT_ARCHIVE, client_archive, name="client-archive"),

@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from ninja import Router
 from pydantic import BaseModel, Field
 
-from inbox.actions.heartbeats import beat
 from inbox.api.auth import AgentRequest, AgentToken
 from inbox.api.replies import reply
 from inbox.core.vocabulary import Route
-from inbox.rules.heartbeats import HeartbeatBody
+from inbox.fleet.actions.heartbeats import beat
+from inbox.fleet.rules.heartbeats import HeartbeatBody
 
 router = Router(tags=["loop"])
 _BARE_BEAT = HeartbeatBody.model_validate({})

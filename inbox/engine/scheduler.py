@@ -9,13 +9,13 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
-from inbox.actions.downtime import note_listening
 from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.signals import work_is_due
 from inbox.engine.background import surviving
 from inbox.engine.delivery import SENDING_THREADS, deliver
 from inbox.engine.tick import hurry, tick
+from inbox.fleet.actions.downtime import note_listening
 from inbox.models import Mark
 from inbox.queries.health import patience
 

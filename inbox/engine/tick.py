@@ -10,7 +10,7 @@ from django.utils import timezone
 from inbox.blockers.actions.pruning import prune_evidence
 from inbox.core.set_marks import set_mark
 from inbox.engine.delivery import deliver, due_messages
-from inbox.engine.stalls import notice_stalls
+from inbox.fleet.tick import notice_stalls
 from inbox.models import Mark
 from inbox.notices.escalation_tick import escalate
 from inbox.notices.tick import send_digests

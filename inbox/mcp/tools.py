@@ -8,13 +8,14 @@ from typing import Any
 from mcp import types
 from mcp.types import CallToolResult
 
-from inbox.actions import heartbeats
 from inbox.blockers.actions import closing, collecting, decisions, filing
 from inbox.blockers.queries.serializers import Row, as_row, decision_row
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS, DecisionBody, FilingBody
 from inbox.core.errors import Refused
 from inbox.core.inputs import Body, Input, shown_name
 from inbox.core.vocabulary import Route, Status
+from inbox.fleet.actions import heartbeats
+from inbox.fleet.rules.heartbeats import HeartbeatBody
 from inbox.mcp.arguments import (
     CheckArguments,
     CloseArguments,
@@ -26,7 +27,6 @@ from inbox.mcp.arguments import (
 from inbox.mcp.calls import Call
 from inbox.mcp.results import as_refusal, data_result, failure, row_result, text_result
 from inbox.models import Filer
-from inbox.rules.heartbeats import HeartbeatBody
 
 Handler = Callable[[Call], Awaitable[CallToolResult]]
 

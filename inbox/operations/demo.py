@@ -4,8 +4,6 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from inbox.actions.agents import add_agent
-from inbox.actions.heartbeats import beat
 from inbox.actions.people import add_person
 from inbox.blockers.actions.closing import report_check
 from inbox.blockers.actions.decisions import record_decision, reverse_decision
@@ -15,6 +13,9 @@ from inbox.config import current
 from inbox.core.inputs import read
 from inbox.core.transactions import change, write
 from inbox.core.vocabulary import Route, Status
+from inbox.fleet.actions.agents import add_agent
+from inbox.fleet.actions.heartbeats import beat
+from inbox.fleet.rules.heartbeats import HeartbeatBody
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role
 from inbox.notices.actions.escalation import escalate_aged_rows
 from inbox.oncall.actions.paging import acknowledge
@@ -22,7 +23,6 @@ from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_to_rota
 from inbox.operations import demo_examples as examples
 from inbox.operations.demo_history import filer_named, fill_history, numbered
-from inbox.rules.heartbeats import HeartbeatBody
 
 
 @write

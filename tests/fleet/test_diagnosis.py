@@ -5,8 +5,8 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inbox.rules.outages import Known, Report, changes
-from inbox.rules.stalls import Diagnosis, Member, State
+from inbox.fleet.rules.outages import Known, Report, changes
+from inbox.fleet.rules.stalls import Diagnosis, Member, State
 
 NAMES = ["a", "b", "c", "d", "d/1", "e/1", "e/2"]
 RARELY = st.sampled_from([False] * 6 + [True])

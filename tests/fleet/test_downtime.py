@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from inbox.actions.downtime import note_listening
 from inbox.core.set_marks import set_mark
 from inbox.engine.scheduler import Scheduler
+from inbox.fleet.actions.downtime import note_listening
+from inbox.fleet.queries.diagnosis import heard_until
+from inbox.fleet.rules.heartbeats import excused_until
 from inbox.models import Mark
-from inbox.queries.fleet import heard_until
-from inbox.rules.heartbeats import excused_until
 from tests.support.clock import START
 from tests.support.processes import eventually
 

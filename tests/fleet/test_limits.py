@@ -7,10 +7,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from inbox.actions import heartbeats
-from inbox.engine.stalls import notice_stalls
+from inbox.fleet.actions import heartbeats
+from inbox.fleet.queries.diagnosis import held_up_counts
+from inbox.fleet.tick import notice_stalls
 from inbox.models.heartbeats import Heartbeat
-from inbox.queries.fleet import held_up_counts
 
 
 def test_a_bad_beat_is_refused_by_the_name_of_its_field(agent, person):

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from inbox.fleet.queries.diagnosis import held_up_counts
 from inbox.models import Agent, Message
-from inbox.queries.fleet import held_up_counts
 
 
 def test_silencing_the_first_of_a_chain_makes_one_row_and_degrades_the_others(crew, outage):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inbox.queries.fleet import held_up_counts
+from inbox.fleet.queries.diagnosis import held_up_counts
 
 
 def test_the_third_beat_with_one_marker_is_a_stall_and_a_new_marker_ends_it(crew, person):

@@ -5,10 +5,10 @@ from functools import partial
 
 import pytest
 
-from inbox.actions.agents import configure_agent
 from inbox.actions.people import deactivate_person, set_role
 from inbox.core.errors import Conflict, Forbidden
 from inbox.core.vocabulary import Route
+from inbox.fleet.actions.agents import configure_agent
 from inbox.models import Agent, Person, Role
 from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.rota import add_override, add_to_rota

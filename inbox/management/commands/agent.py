@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from inbox.actions.agents import add_agent
 from inbox.core.vocabulary import Route
+from inbox.fleet.actions.agents import add_agent
 from inbox.management.base import InboxCommand, subcommands
 
 

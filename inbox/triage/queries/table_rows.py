@@ -12,8 +12,8 @@ from inbox.blockers.queries.blockers import same_question
 from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
 from inbox.core.vocabulary import Status
+from inbox.fleet.queries.diagnosis import held_up_counts
 from inbox.models import Blocker, Dependency, PageState
-from inbox.queries.fleet import held_up_counts
 from inbox.triage.queries.contrasts import Contrast, contrasts
 from inbox.triage.queries.revisions import Past, pasts
 from inbox.triage.queries.siblings import Siblings

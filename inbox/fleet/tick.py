@@ -2,11 +2,17 @@
 
 from datetime import datetime
 
-from inbox.actions.downtime import excuse_downtime
-from inbox.actions.outages import update_outages
 from inbox.config import current
-from inbox.queries.fleet import fleets, heard_until, known_outages, projects_in_doubt, revoked_heartbeats
-from inbox.rules.outages import changes
+from inbox.fleet.actions.downtime import excuse_downtime
+from inbox.fleet.actions.outages import update_outages
+from inbox.fleet.queries.diagnosis import (
+    fleets,
+    heard_until,
+    known_outages,
+    projects_in_doubt,
+    revoked_heartbeats,
+)
+from inbox.fleet.rules.outages import changes
 
 
 def notice_stalls(now: datetime) -> None:

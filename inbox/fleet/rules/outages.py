@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from inbox.core.names import listing
-from inbox.rules.stalls import Diagnosis, Fault, State
+from inbox.fleet.rules.stalls import Diagnosis, Fault, State
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from inbox.rules import graphs
-from inbox.rules.heartbeats import BEATS_TO_STALL
+from inbox.fleet.rules import graphs
+from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
 
 
 class State(StrEnum):

@@ -9,10 +9,10 @@ from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.set_marks import set_mark
 from inbox.core.transactions import write
+from inbox.fleet.queries.diagnosis import heard_until
+from inbox.fleet.rules.heartbeats import excused_until
 from inbox.models import Mark
 from inbox.models.heartbeats import Heartbeat
-from inbox.queries.fleet import heard_until
-from inbox.rules.heartbeats import excused_until
 
 _LEAST_LATENESS = timedelta(seconds=1)
 

@@ -6,12 +6,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from inbox.actions.outages import forget_copy
 from inbox.core.errors import NotFound
 from inbox.core.vocabulary import Route
+from inbox.fleet.actions.outages import forget_copy
+from inbox.fleet.queries.roster import roster
+from inbox.fleet.rules.stalls import State
 from inbox.models.agents import DEFAULT_PROJECT
-from inbox.queries.roster import roster
-from inbox.rules.stalls import State
 from inbox.web.access import PageRequest, responders_only
 
 PAGE_SIZE = 100

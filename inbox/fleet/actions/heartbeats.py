@@ -4,7 +4,6 @@ from typing import Literal, TypedDict
 
 from django.utils import timezone
 
-from inbox.actions.outages import end_outage
 from inbox.blockers.actions.locking import lock
 from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.errors import TooMany
@@ -12,10 +11,9 @@ from inbox.core.events import record
 from inbox.core.inputs import label
 from inbox.core.transactions import change, hold, write
 from inbox.core.vocabulary import WITH_ANSWER, CloseReason, Route, Status
-from inbox.models import Blocker, Event, Filer
-from inbox.models.heartbeats import Heartbeat, Outage
-from inbox.queries.fleet import diagnosis_for
-from inbox.rules.heartbeats import (
+from inbox.fleet.actions.outages import end_outage
+from inbox.fleet.queries.diagnosis import diagnosis_for
+from inbox.fleet.rules.heartbeats import (
     BEATS_TO_STALL,
     MAX_COPIES,
     SHORTEST_INTERVAL,
@@ -23,8 +21,10 @@ from inbox.rules.heartbeats import (
     is_more_of_the_same,
     silent_after,
 )
-from inbox.rules.outages import advice_for
-from inbox.rules.stalls import State, normal_name
+from inbox.fleet.rules.outages import advice_for
+from inbox.fleet.rules.stalls import State, normal_name
+from inbox.models import Blocker, Event, Filer
+from inbox.models.heartbeats import Heartbeat, Outage
 
 
 class Pulse(TypedDict):

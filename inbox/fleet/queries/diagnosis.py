@@ -11,11 +11,11 @@ from django.utils import timezone
 from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.vocabulary import Status
+from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
+from inbox.fleet.rules.outages import Known
+from inbox.fleet.rules.stalls import Diagnosis, Member, State, normal_name
 from inbox.models import Agent, Filer, Mark
 from inbox.models.heartbeats import Heartbeat, Outage
-from inbox.rules.heartbeats import BEATS_TO_STALL
-from inbox.rules.outages import Known
-from inbox.rules.stalls import Diagnosis, Member, State, normal_name
 
 _LEVELS_ONE_BY_ONE = 5
 _NAMES_A_LEVEL = 200

@@ -14,12 +14,12 @@ from inbox.core.events import record
 from inbox.core.inputs import MAX_ID, read
 from inbox.core.transactions import change, hold, write
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Route, Status
+from inbox.fleet.queries.diagnosis import Fleet, fleets, known_outages, revoked_heartbeats
+from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
+from inbox.fleet.rules.outages import Ending, Report, changes
+from inbox.fleet.rules.stalls import State
 from inbox.models import Event, Person
 from inbox.models.heartbeats import Heartbeat, Outage
-from inbox.queries.fleet import Fleet, fleets, known_outages, revoked_heartbeats
-from inbox.rules.heartbeats import BEATS_TO_STALL
-from inbox.rules.outages import Ending, Report, changes
-from inbox.rules.stalls import State
 
 # The rest wait for the next tick, so that a mass outage does not keep other writers waiting.
 _CHANGES_A_TICK = 100

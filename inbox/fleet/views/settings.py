@@ -7,9 +7,9 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from inbox.actions import agents as actions
 from inbox.core import links
 from inbox.core.vocabulary import Route
+from inbox.fleet.actions import agents as actions
 from inbox.models import Agent
 from inbox.queries.team import all_agents
 from inbox.web import forms

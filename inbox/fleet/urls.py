@@ -1,0 +1,10 @@
+from django.urls import path
+
+from inbox.fleet.views import roster, settings
+
+urlpatterns = [
+    path("agents", roster.agents, name="agents"),
+    path("agents/<int:heartbeat_id>/forget", roster.forget, name="agents-forget"),
+    path("settings/agents", settings.agents, name="settings-agents"),
+    path("settings/agents/<int:agent_id>", settings.agent, name="settings-agent"),
+]

@@ -1,1 +1,0 @@
-"""The Agents page: who is alive, and who waits on whom."""
