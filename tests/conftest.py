@@ -7,10 +7,10 @@ import pytest
 import time_machine
 from django.conf import settings as django_settings
 
-from inbox.actions.people import add_person, issue_token
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import add_agent
 from inbox.models import Role
+from inbox.people.actions.people import add_person, issue_token
 from tests.support.browser import chromium, served
 from tests.support.callers import Caller, InProcess
 from tests.support.clock import START, Clock

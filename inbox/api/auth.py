@@ -3,9 +3,9 @@
 from django.http import HttpRequest
 from ninja.security import HttpBearer
 
-from inbox.actions.admission import admit
 from inbox.api.parking import RESUMED
 from inbox.blockers.queries.blockers import Reader
+from inbox.core.authentication import admit
 from inbox.core.errors import Forbidden
 from inbox.models import Filer, Person
 

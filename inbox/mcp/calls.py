@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from inbox.actions.admission import admit
+from inbox.core.authentication import admit
 from inbox.core.errors import Forbidden, Refused, no_token
 from inbox.core.tokens import bearer
 from inbox.models import Filer

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from inbox.actions.people import add_person
 from inbox.blockers.actions.closing import report_check
 from inbox.blockers.actions.decisions import record_decision, reverse_decision
 from inbox.blockers.actions.filing import file_blocker
@@ -23,6 +22,7 @@ from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_to_rota
 from inbox.operations import demo_examples as examples
 from inbox.operations.demo_history import filer_named, fill_history, numbered
+from inbox.people.actions.people import add_person
 
 
 @write

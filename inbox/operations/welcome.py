@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from inbox.actions.people import add_person, issue_sign_in_link
 from inbox.core.marks import marked_at
 from inbox.core.set_marks import set_mark
 from inbox.core.transactions import hold, write
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import add_agent
 from inbox.models import Agent, Mark, Person, Role
+from inbox.people.actions.people import add_person, issue_sign_in_link
 
 FIRST_ADMIN = "admin"
 FIRST_AGENT = "first-agent"

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_safe
 
 from inbox.config import current
 from inbox.core.marks import marked_at
+from inbox.core.token_holders import holder_of
 from inbox.core.tokens import bearer
 from inbox.models import Mark, Person
 from inbox.oncall.queries.oncall import pages_by_fate
 from inbox.queries import metrics as figures
-from inbox.queries.callers import holder_of
 from inbox.queries.health import scheduler_state
 
 if TYPE_CHECKING:

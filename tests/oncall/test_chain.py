@@ -5,7 +5,6 @@ from functools import partial
 
 import pytest
 
-from inbox.actions.people import deactivate_person, set_role
 from inbox.core.errors import Conflict, Forbidden
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import configure_agent
@@ -14,6 +13,7 @@ from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.rota import add_override, add_to_rota
 from inbox.oncall.queries.oncall import paging_warnings
 from inbox.oncall.tick import advance_paging
+from inbox.people.actions.people import deactivate_person, set_role
 from tests.oncall.conftest import banner, history, standing, stored
 
 

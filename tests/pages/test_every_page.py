@@ -9,13 +9,13 @@ from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import URLResolver, get_resolver, reverse
 from django.urls.resolvers import RoutePattern
 
-from inbox.actions.people import issue_sign_in_link, issue_token
 from inbox.blockers.actions.decisions import reverse_decision
 from inbox.blockers.actions.instructions import set_team_rules
 from inbox.core.tokens import digest
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import configure_agent
 from inbox.oncall.actions.rota import add_to_rota
+from inbox.people.actions.people import issue_sign_in_link, issue_token
 from tests.support.services import installed
 
 LONG_WORD = "Donaudampfschifffahrtsgesellschaftskapitän" * 6

@@ -11,9 +11,9 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from inbox.actions.people import issue_sign_in_link
 from inbox.core.vocabulary import Route
 from inbox.models.heartbeats import Heartbeat
+from inbox.people.actions.people import issue_sign_in_link
 from inbox.triage.views.steps import STEPS
 from inbox.web import forms
 

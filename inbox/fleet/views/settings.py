@@ -11,7 +11,7 @@ from inbox.core import links
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions import agents as actions
 from inbox.models import Agent
-from inbox.queries.team import all_agents
+from inbox.people.queries import all_agents
 from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
 

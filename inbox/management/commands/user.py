@@ -2,7 +2,6 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from inbox.actions.people import LINK_LASTS, add_person, issue_sign_in_link, issue_token
 from inbox.core.durations import in_words
 from inbox.core.links import sign_in_url
 from inbox.core.names import read_name
@@ -13,6 +12,7 @@ from inbox.models import Person, Role
 from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_to_rota
 from inbox.oncall.queries.oncall import why_unreachable
+from inbox.people.actions.people import LINK_LASTS, add_person, issue_sign_in_link, issue_token
 
 
 class Command(InboxCommand):

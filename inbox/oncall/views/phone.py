@@ -13,7 +13,7 @@ from inbox.models.oncall import Fate
 from inbox.oncall.actions import phones as actions
 from inbox.oncall.queries import oncall
 from inbox.oncall.queries import rota as queries
-from inbox.queries.team import one_person
+from inbox.people.queries import one_person
 from inbox.web import forms
 from inbox.web.access import PageRequest
 

@@ -20,7 +20,7 @@ from inbox.oncall.actions import rota as actions
 from inbox.oncall.queries import oncall
 from inbox.oncall.queries import rota as queries
 from inbox.oncall.rules.rota import read_shift_length, shift_length_in_words
-from inbox.queries.team import one_person
+from inbox.people.queries import one_person
 from inbox.web import forms
 from inbox.web.access import PageRequest, responders_only
 

@@ -14,7 +14,7 @@ from inbox.core.transactions import change, hold, write
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person, PersonalToken, Role, SignInLink
 from inbox.oncall.actions.texts import move_past
-from inbox.queries.team import one_person, person_of_link
+from inbox.people.queries import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)
 

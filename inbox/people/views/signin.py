@@ -9,10 +9,10 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from inbox.actions.people import spend_sign_in_link
 from inbox.core.errors import NotFound
 from inbox.models import Person
-from inbox.queries.team import person_of_link
+from inbox.people.actions.people import spend_sign_in_link
+from inbox.people.queries import person_of_link
 from inbox.web.access import LINK_USED_AT
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"

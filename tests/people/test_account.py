@@ -1,8 +1,8 @@
 import pytest
 
-from inbox.actions.people import issue_sign_in_link
 from inbox.core.vocabulary import Route
 from inbox.models import Person
+from inbox.people.actions.people import issue_sign_in_link
 from tests.support.callers import Caller
 from tests.support.visitors import Visitor, shown, words
 

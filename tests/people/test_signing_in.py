@@ -2,8 +2,8 @@ import pytest
 from django.template.loader import render_to_string
 from django.test import Client
 
-from inbox.actions.people import issue_sign_in_link
 from inbox.core.vocabulary import Route
+from inbox.people.actions.people import issue_sign_in_link
 from tests.triage.support import signed_in
 
 PASSWORD = "correct horse battery"

@@ -8,9 +8,9 @@ from inbox.blockers.queries.blockers import Reader
 from inbox.config import current
 from inbox.core.errors import NotSignedIn, TooMany
 from inbox.core.names import read_instance
+from inbox.core.token_holders import holder_of
 from inbox.core.tokens import digest
 from inbox.models import Agent, Filer
-from inbox.queries.callers import holder_of
 
 # For each valid token: the requests that it has in hand, and when that was counted. Kept by each process.
 _allowances: dict[str, tuple[float, float]] = {}

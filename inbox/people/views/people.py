@@ -5,12 +5,12 @@ from typing import Any
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 
-from inbox.actions import people as actions
 from inbox.core.errors import Invalid
 from inbox.core.links import sign_in_url
 from inbox.core.vocabulary import Route
 from inbox.models import Person, Role
-from inbox.queries.team import all_people
+from inbox.people.actions import people as actions
+from inbox.people.queries import all_people
 from inbox.web import forms
 from inbox.web.access import PageRequest, admins_only
 

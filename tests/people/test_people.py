@@ -5,10 +5,10 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from inbox.actions.people import set_role
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route
 from inbox.models import Person, Role
+from inbox.people.actions.people import set_role
 from tests.support.visitors import Visitor, shown, words
 
 PEOPLE = "/settings/people"

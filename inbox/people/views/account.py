@@ -8,14 +8,14 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
-from inbox.actions import accounts
-from inbox.actions.people import issue_token
 from inbox.config import current
 from inbox.core.errors import Invalid
 from inbox.core.inputs import MAX_LABEL
 from inbox.core.links import base_url
 from inbox.core.vocabulary import Route
 from inbox.core.zones import zone_names
+from inbox.people.actions import accounts
+from inbox.people.actions.people import issue_token
 from inbox.web import forms
 from inbox.web.access import LINK_USED_AT, PageRequest
 

@@ -1,1 +1,0 @@
-"""Writes. Each makes its change, its event and its outgoing messages in one transaction."""

@@ -1,0 +1,1 @@
+"""People: their roles, accounts and ways of signing in."""

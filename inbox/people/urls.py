@@ -1,0 +1,13 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from inbox.people.views import account, people, signin
+
+urlpatterns = [
+    path("sign-in", signin.SignIn.as_view(), name="sign-in"),
+    path("sign-out", login_not_required(LogoutView.as_view(next_page="sign-in")), name="sign-out"),
+    path("link/<str:token>", signin.sign_in_by_link, name="sign-in-link"),
+    path("settings", account.account, name="settings"),
+    path("settings/people", people.people, name="settings-people"),
+]

@@ -1,1 +1,0 @@
-"""Agents, people, rules and one's own account."""
