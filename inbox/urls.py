@@ -11,7 +11,7 @@ urlpatterns = [
     path("", include("inbox.triage.urls")),
     path("", include("inbox.blockers.urls")),
     path("", include("inbox.people.urls")),
-    path("", include("inbox.web.reports.urls")),
+    path("", include("inbox.reports.urls")),
     path("", include("inbox.notices.urls")),
     path("", include("inbox.oncall.urls")),
     path("", include("inbox.fleet.urls")),

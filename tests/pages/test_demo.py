@@ -6,7 +6,7 @@ from PIL import Image
 
 from inbox.models import Blocker, Message
 from inbox.operations.demo import fill_with_examples
-from inbox.queries.insights import gather
+from inbox.reports.queries.insights import gather
 from tests.support.live import ROOT, clean_environment
 from tests.support.services import installed
 

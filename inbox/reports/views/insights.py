@@ -9,9 +9,9 @@ from django.utils import dateformat, timezone
 from django.views.decorators.http import require_safe
 
 from inbox.core.durations import in_two_units
-from inbox.queries.insights import MOST_ROWS, Insights, gather
-from inbox.rules import chart
-from inbox.rules.insights import FEWEST_ANSWERS, NEARLY_ALWAYS
+from inbox.reports.queries.insights import MOST_ROWS, Insights, gather
+from inbox.reports.rules import chart
+from inbox.reports.rules.insights import FEWEST_ANSWERS, NEARLY_ALWAYS
 from inbox.web.access import PageRequest
 
 _PERIODS = {str(days): days for days in (7, 30, 90)}

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from inbox.blockers.rules import instructions, team_rules
 from inbox.core.durations import in_two_units
-from inbox.rules import chart, insights
-from inbox.rules.spreadsheet import as_text, csv_lines
+from inbox.reports.rules import chart, insights
+from inbox.reports.rules.spreadsheet import as_text, csv_lines
 
 NOON = datetime(2026, 6, 2, 12, tzinfo=UTC)
 cells = st.lists(st.text(alphabet='=+-@;,"\n\t |(a1é', max_size=8), min_size=2, max_size=4)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from inbox.web.reports import history, insights
+from inbox.reports.views import history, insights
 
 urlpatterns = [
     path("history", history.history, name="history"),

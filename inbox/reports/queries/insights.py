@@ -9,8 +9,8 @@ from django.db.models.functions import Left
 
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
-from inbox.rules import insights
-from inbox.rules.insights import Finding, Wait
+from inbox.reports.rules import insights
+from inbox.reports.rules.insights import Finding, Wait
 
 MOST_ROWS = 5000
 TABLE_ROWS = 5

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from inbox.models import Event
-from inbox.queries import insights
+from inbox.reports.queries import insights
 
 
 def gathered(clock, days=7, zone=UTC):

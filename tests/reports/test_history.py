@@ -9,7 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inbox.models import Blocker
-from inbox.queries import history
+from inbox.reports.queries import history
 from tests.support.visitors import Visitor, next_page, words
 
 

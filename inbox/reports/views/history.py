@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 
 from inbox.blockers.queries.filters import filter_choices, read_filters
 from inbox.core.errors import Invalid
-from inbox.queries import exports
-from inbox.queries import history as settled
+from inbox.reports.queries import exports
+from inbox.reports.queries import history as settled
 from inbox.web.access import PageRequest
 
 _STATUSES = [("", "Settled"), ("answered", "Answered"), ("returned", "Sent back"), ("closed", "Closed")]

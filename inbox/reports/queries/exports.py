@@ -6,8 +6,8 @@ from datetime import datetime, tzinfo
 
 from inbox.blockers.queries.filters import Filters
 from inbox.blockers.queries.serializers import Row, as_rows, timestamp
-from inbox.queries import history
-from inbox.rules.spreadsheet import BOM, csv_lines
+from inbox.reports.queries import history
+from inbox.reports.rules.spreadsheet import BOM, csv_lines
 
 JSON_VERSION = 1
 

@@ -1,1 +1,0 @@
-"""History, decisions and insights."""
