@@ -1,8 +1,8 @@
 from django.urls import include, path
 
+from inbox.api.client_archive import client_archive
 from inbox.api.root import api
 from inbox.core.links import CLIENT_ARCHIVE
-from inbox.webhooks.client_archive import client_archive
 
 handler500 = "inbox.web.failures.server_error"
 
@@ -16,6 +16,6 @@ urlpatterns = [
     path("", include("inbox.oncall.urls")),
     path("", include("inbox.fleet.urls")),
     path("", include("inbox.oncall.sms.views")),
-    path("", include("inbox.webhooks.monitoring")),
+    path("", include("inbox.operations.monitoring")),
     path(CLIENT_ARCHIVE, client_archive, name="client-archive"),
 ]

@@ -7,8 +7,8 @@ import re
 import pytest
 from django.core.management import get_commands, load_command_class
 
-from inbox.api.replies import Row
 from inbox.api.root import api
+from inbox.api.schemas import Row
 from inbox.cli import COMMANDS
 from inbox.config import SETTINGS
 from tests.support.live import ROOT

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from pydantic import BaseModel, Field
 
-from inbox.api import replies
+from inbox.api import schemas
 from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, PersonToken
 from inbox.api.parking import park
-from inbox.api.replies import reply
+from inbox.api.schemas import reply
 from inbox.blockers.actions import answering, closing, collecting, editing, filing
 from inbox.blockers.queries.blockers import listed
 from inbox.blockers.queries.serializers import as_row, as_rows
@@ -58,7 +58,7 @@ def idempotency_key(request: HttpRequest) -> str:
 @router.post(
     "/blockers",
     auth=agents_only,
-    response={201: replies.FiledRow, 200: replies.FiledRow},
+    response={201: schemas.FiledRow, 200: schemas.FiledRow},
     openapi_extra=IDEMPOTENT_SPEC,
 )
 def file_blocker(request: AgentRequest, body: FilingBody) -> HttpResponse:
@@ -68,7 +68,7 @@ def file_blocker(request: AgentRequest, body: FilingBody) -> HttpResponse:
     return reply(filed.row, 201 if filed.created else 200)
 
 
-@router.get("/blockers", response=replies.Rows)
+@router.get("/blockers", response=schemas.Rows)
 def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     """In triage order. An agent sees its own rows; a person sees all."""
     statuses = read_typed(read_statuses, query.status or "open", what="`status`", field="status")
@@ -84,7 +84,7 @@ def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     return reply({"items": as_rows(rows), "next": following})
 
 
-@router.get("/blockers/{id}", response=replies.Row)
+@router.get("/blockers/{id}", response=schemas.Row)
 def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0)] = 0) -> HttpResponse:
     """With `wait`, returns once the row is not open, or after that many seconds (at most 50)."""
     blocker = collecting.read_blocker(blocker_id=id, reader=request.auth, via=Route.API)
@@ -94,7 +94,7 @@ def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0
     return response
 
 
-@router.patch("/blockers/{id}", auth=agents_only, response=replies.EditedRow)
+@router.patch("/blockers/{id}", auth=agents_only, response=schemas.EditedRow)
 def edit_blocker(request: AgentRequest, id: int, body: EditBody) -> HttpResponse:
     """Changes an open row without counting a repeat."""
     blocker, previous = editing.edit_blocker(blocker_id=id, body=body, filer=request.auth, via=Route.API)
@@ -102,7 +102,7 @@ def edit_blocker(request: AgentRequest, id: int, body: EditBody) -> HttpResponse
     return reply(row if previous == blocker.digest else row | {"previous_digest": previous})
 
 
-@router.post("/blockers/{id}/checks", auth=agents_only, response=replies.Row)
+@router.post("/blockers/{id}/checks", auth=agents_only, response=schemas.Row)
 def report_check(request: AgentRequest, id: int, body: CheckBody) -> HttpResponse:
     """A passing check may close the row. A failing one reopens it if its fix did not work."""
     blocker = closing.report_check(
@@ -111,13 +111,13 @@ def report_check(request: AgentRequest, id: int, body: CheckBody) -> HttpRespons
     return reply(as_row(blocker))
 
 
-@router.post("/blockers/{id}/close", auth=agents_only, response=replies.Row)
+@router.post("/blockers/{id}/close", auth=agents_only, response=schemas.Row)
 def close_blocker(request: AgentRequest, id: int, body: CloseBody = _NO_NOTE) -> HttpResponse:
     """The answer was acted on, or the question is withdrawn."""
     return reply(as_row(closing.close_blocker(blocker_id=id, filer=request.auth, body=body, via=Route.API)))
 
 
-@router.post("/blockers/{id}/claim", auth=agents_only, response=replies.Row)
+@router.post("/blockers/{id}/claim", auth=agents_only, response=schemas.Row)
 def claim_answer(request: AgentRequest, id: int, body: ClaimBody) -> HttpResponse:
     """Takes the answer for one caller, and leaves the row for a check to close or reopen."""
     blocker = closing.claim_answer(
@@ -126,7 +126,7 @@ def claim_answer(request: AgentRequest, id: int, body: ClaimBody) -> HttpRespons
     return reply(as_row(blocker))
 
 
-@router.post("/blockers/{id}/verdict", auth=people_only, response=replies.Row)
+@router.post("/blockers/{id}/verdict", auth=people_only, response=schemas.Row)
 def give_verdict(request: PersonRequest, id: int, body: VerdictBody) -> HttpResponse:
     """The first answer wins."""
     blocker = answering.give_verdict(
@@ -141,7 +141,7 @@ def give_verdict(request: PersonRequest, id: int, body: VerdictBody) -> HttpResp
     return reply(as_row(blocker))
 
 
-@router.post("/blockers/{id}/return", auth=people_only, response=replies.Row)
+@router.post("/blockers/{id}/return", auth=people_only, response=schemas.Row)
 def send_back(request: PersonRequest, id: int, body: ReturnBody) -> HttpResponse:
     """For when no option fits."""
     blocker = answering.send_back(

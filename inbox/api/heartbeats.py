@@ -7,7 +7,7 @@ from ninja import Router
 from pydantic import BaseModel, Field
 
 from inbox.api.auth import AgentRequest, AgentToken
-from inbox.api.replies import reply
+from inbox.api.schemas import reply
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.heartbeats import beat
 from inbox.fleet.rules.heartbeats import HeartbeatBody

@@ -3,10 +3,10 @@
 from django.http import HttpResponse
 from ninja import Router
 
-from inbox.api import replies
+from inbox.api import schemas
 from inbox.api.auth import AgentRequest, AnyRequest
 from inbox.api.blockers import IDEMPOTENT_SPEC, agents_only, idempotency_key
-from inbox.api.replies import MARKDOWN, MARKDOWN_SPEC, reply
+from inbox.api.schemas import MARKDOWN, MARKDOWN_SPEC, reply
 from inbox.blockers.actions import collecting, decisions
 from inbox.blockers.queries.blockers import blocking
 from inbox.blockers.queries.serializers import decision_row
@@ -19,7 +19,7 @@ from inbox.models import Filer
 router = Router(tags=["loop"])
 
 
-@router.get("/readiness", response=replies.Readiness)
+@router.get("/readiness", response=schemas.Readiness)
 def read_readiness(request: AnyRequest, item: str, project: str | None = None) -> HttpResponse:
     """Ready: no agent of the project has an unclosed row on the item. Only a person may choose `project`."""
     if not item.strip():
@@ -46,7 +46,7 @@ def read_rules(request: AnyRequest) -> HttpResponse:
 @router.post(
     "/decisions",
     auth=agents_only,
-    response={201: replies.Decision, 200: replies.Decision},
+    response={201: schemas.Decision, 200: schemas.Decision},
     openapi_extra=IDEMPOTENT_SPEC,
 )
 def record_decision(request: AgentRequest, body: DecisionBody) -> HttpResponse:
@@ -57,7 +57,7 @@ def record_decision(request: AgentRequest, body: DecisionBody) -> HttpResponse:
     return reply(decision_row(decision), 201 if created else 200)
 
 
-@router.get("/me", response=replies.AgentIdentity | replies.PersonIdentity)
+@router.get("/me", response=schemas.AgentIdentity | schemas.PersonIdentity)
 def read_identity(request: AnyRequest) -> HttpResponse:
     """Whose token this is."""
     caller = request.auth

@@ -12,7 +12,7 @@ from ninja.parser import Parser
 from inbox.api import blockers, heartbeats, loop
 from inbox.api.auth import AnyToken
 from inbox.api.problems import as_problem
-from inbox.api.replies import Problem
+from inbox.api.schemas import Problem
 from inbox.core.json_body import PROBLEM_TYPE, read_json
 
 _INSTANCE_HEADER = {

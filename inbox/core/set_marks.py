@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from inbox.core.transactions import write
 from inbox.models import Mark
-from inbox.queries.metrics import OWN_WAITERS_MARK, WAITERS_REPORT_LASTS
+from inbox.operations.metrics import OWN_WAITERS_MARK, WAITERS_REPORT_LASTS
 
 
 @write

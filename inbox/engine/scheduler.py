@@ -14,10 +14,10 @@ from inbox.core.marks import marked_at
 from inbox.core.signals import work_is_due
 from inbox.engine.background import surviving
 from inbox.engine.delivery import SENDING_THREADS, deliver
+from inbox.engine.health import patience
 from inbox.engine.tick import hurry, tick
 from inbox.fleet.actions.downtime import note_listening
 from inbox.models import Mark
-from inbox.queries.health import patience
 
 # Redis takes a task even when no worker is left. What is still due this long after, `serve` sends itself.
 _FOLLOW_UP_SECONDS = 5.0

@@ -16,10 +16,10 @@ from inbox.core.errors import Refused
 from inbox.core.links import base_url
 from inbox.core.marks import marked_at
 from inbox.core.send_errors import SendFailed
+from inbox.engine.health import scheduler_state
 from inbox.models import Mark
 from inbox.oncall.queries.oncall import chain_at, reachable_chain, why_unreachable
 from inbox.operations import database
-from inbox.queries.health import scheduler_state
 
 _LOW_DISK_BYTES = 100 * 1024 * 1024
 _TIMEOUT_SECONDS = 5

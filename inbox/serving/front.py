@@ -14,7 +14,7 @@ from inbox.core.errors import TooLarge
 from inbox.core.set_marks import report_waiters
 from inbox.engine.background import surviving
 from inbox.engine.scheduler import Scheduler
-from inbox.queries.metrics import WAITERS_REPORTED_EVERY
+from inbox.operations.metrics import WAITERS_REPORTED_EVERY
 from inbox.serving import bridge
 from inbox.serving.asgi_types import AsgiMessage, Receive, Scope, Send
 from inbox.serving.lanes import Lanes

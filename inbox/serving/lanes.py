@@ -14,10 +14,10 @@ from django.db import connection
 from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_header
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS
 from inbox.core.connection import drop_if_dead, is_outage, start_afresh
+from inbox.operations.monitoring import WAITERS_HERE
 from inbox.serving import bridge
 from inbox.serving.asgi_types import Receive, Scope
 from inbox.serving.waits import Ending, Waits
-from inbox.webhooks.monitoring import WAITERS_HERE
 
 Result = TypeVar("Result")
 

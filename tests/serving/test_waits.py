@@ -11,7 +11,7 @@ from tests.support.live import LiveInbox
 from tests.support.processes import accepts_connections, eventually
 
 WAITERS_ELSEWHERE = (
-    "from django.utils.timezone import now; from inbox.queries.metrics import waiters_elsewhere;"
+    "from django.utils.timezone import now; from inbox.operations.metrics import waiters_elsewhere;"
     "print(waiters_elsewhere(now()))"
 )
 

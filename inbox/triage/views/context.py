@@ -13,9 +13,9 @@ from inbox.core.errors import NotFound
 from inbox.core.ids import read_id
 from inbox.core.links import client_lines, curl_line
 from inbox.core.vocabulary import Impact
+from inbox.engine.health import scheduler_state
 from inbox.models import Blocker
 from inbox.oncall.queries.oncall import on_call_now, paging_warnings
-from inbox.queries.health import scheduler_state
 from inbox.triage.queries.summary import inbox_version, summarise
 from inbox.triage.queries.table import read_table
 from inbox.triage.queries.table_rows import as_lines, earlier_answers

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.mcp_door.clients import PUBLIC_HOST
+from tests.mcp.clients import PUBLIC_HOST
 from tests.support.live import LiveInbox
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.db import InternalError, OperationalError
 from psycopg.errors import ReadOnlySqlTransaction
 
-from tests.mcp_door.clients import PUBLIC_HOST, connected, post, tool_call
+from tests.mcp.clients import PUBLIC_HOST, connected, post, tool_call
 from tests.support.callers import Caller
 
 BRIEF = tool_call("get_brief")

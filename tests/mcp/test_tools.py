@@ -7,7 +7,7 @@ import sys
 import jsonschema
 import pytest
 
-from tests.mcp_door.clients import PUBLIC_HOST, connected
+from tests.mcp.clients import PUBLIC_HOST, connected
 from tests.support.live import ROOT
 
 pytestmark = pytest.mark.anyio

@@ -16,10 +16,10 @@ from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.token_holders import holder_of
 from inbox.core.tokens import bearer
+from inbox.engine.health import scheduler_state
 from inbox.models import Mark, Person
 from inbox.oncall.queries.oncall import pages_by_fate
-from inbox.queries import metrics as figures
-from inbox.queries.health import scheduler_state
+from inbox.operations import metrics as figures
 
 if TYPE_CHECKING:
     from prometheus_client import Metric

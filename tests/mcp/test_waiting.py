@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from inbox.mcp.calls import Call
-from tests.mcp_door.clients import JSON_HEADERS, connected, post, tool_call
+from tests.mcp.clients import JSON_HEADERS, connected, post, tool_call
 from tests.support.processes import eventually
 
 
