@@ -9,7 +9,7 @@ import dj_database_url
 
 from inbox.config import Config, load
 from inbox.core.json_body import MAX_BODY_BYTES
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 
 INBOX: Config = load(os.environ)
 
@@ -127,7 +127,7 @@ AXES_VERBOSE = False
 AXES_LOCKOUT_TEMPLATE = "signin/locked.html"
 
 # Cookies are shared by every port of a host, so ours have names of their own, and each inbox its own sign-in.
-SESSION_COOKIE_NAME = f"inbox_session_{digest(SECRET_KEY)[:6]}"
+SESSION_COOKIE_NAME = f"inbox_session_{sha256_hex(SECRET_KEY)[:6]}"
 CSRF_COOKIE_NAME = "inbox_csrftoken"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 

@@ -11,7 +11,7 @@ from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, 
 from inbox.api.parking import park
 from inbox.api.schemas import reply
 from inbox.blockers.actions import answering, closing, collecting, editing, filing
-from inbox.blockers.queries.blockers import listed
+from inbox.blockers.queries.blockers import page_of_blockers
 from inbox.blockers.queries.serializers import as_row, as_rows
 from inbox.blockers.rules.bodies import (
     CheckBody,
@@ -72,7 +72,7 @@ def file_blocker(request: AgentRequest, body: FilingBody) -> HttpResponse:
 def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     """In triage order. An agent sees its own rows; a person sees all."""
     statuses = read_typed(read_statuses, query.status or "open", what="`status`", field="status")
-    found, following = listed(
+    found, following = page_of_blockers(
         request.auth,
         statuses=statuses,
         item=query.item,

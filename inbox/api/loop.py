@@ -8,11 +8,11 @@ from inbox.api.auth import AgentRequest, AnyRequest
 from inbox.api.blockers import IDEMPOTENT_SPEC, agents_only, idempotency_key
 from inbox.api.schemas import MARKDOWN, MARKDOWN_SPEC, reply
 from inbox.blockers.actions import collecting, decisions
-from inbox.blockers.queries.blockers import blocking
+from inbox.blockers.queries.blockers import unclosed_on_item
 from inbox.blockers.queries.serializers import decision_row
 from inbox.blockers.rules.bodies import DecisionBody
 from inbox.core.errors import Invalid
-from inbox.core.marks import rules_for_agents
+from inbox.core.marks import instructions_for_agents
 from inbox.core.vocabulary import Route
 from inbox.models import Filer
 
@@ -26,7 +26,9 @@ def read_readiness(request: AnyRequest, item: str, project: str | None = None) -
         raise Invalid("`item` must not be empty.", field="item")
     if isinstance(request.auth, Filer):
         project = request.auth.agent.project
-    rows = collecting.collect(blocking(item, project=project or None), reader=request.auth, via=Route.API)
+    rows = collecting.collect(
+        unclosed_on_item(item, project=project or None), reader=request.auth, via=Route.API
+    )
     blockers = [{"id": row.pk, "status": row.status, "verdict": row.verdict or None} for row in rows]
     return reply({"ready": not rows, "blockers": blockers})
 
@@ -40,7 +42,7 @@ def read_brief(request: AgentRequest) -> HttpResponse:
 @router.get("/rules", openapi_extra=MARKDOWN_SPEC)
 def read_rules(request: AnyRequest) -> HttpResponse:
     """When to stop, ask or proceed, with the team's additions."""
-    return HttpResponse(rules_for_agents(), content_type=MARKDOWN)
+    return HttpResponse(instructions_for_agents(), content_type=MARKDOWN)
 
 
 @router.post(

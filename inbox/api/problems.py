@@ -6,7 +6,7 @@ from django.core.exceptions import DisallowedHost, RequestDataTooBig, Suspicious
 from django.http import HttpRequest, HttpResponse
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from inbox.core.connection import cause_of, is_outage, start_afresh
+from inbox.core.connection import first_line_of, is_outage, reset_connection
 from inbox.core.errors import Refused, Unavailable, Unreadable, no_token
 from inbox.core.inputs import explain
 from inbox.core.json_body import PROBLEM_TYPE, problem_body, too_large
@@ -42,8 +42,8 @@ def _as_refusal(request: HttpRequest, error: Exception | type[Exception]) -> Ref
     if isinstance(error, SuspiciousOperation):
         return Unreadable("The request has too many parameters.", field="query")
     if is_outage(error):
-        start_afresh()
-        logger.error("The database failed a request: %s", cause_of(error))
+        reset_connection()
+        logger.error("The database failed a request: %s", first_line_of(error))
         return Unavailable("The database is away or full. Send the same request again shortly.")
     logger.exception("%s %s failed", request.method, request.path)
     return Refused("The inbox failed on this request. Its log has the cause.", status=500)

@@ -9,7 +9,7 @@ from inbox.config import current
 from inbox.core.errors import NotSignedIn, TooMany
 from inbox.core.names import read_instance
 from inbox.core.token_holders import holder_of
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 from inbox.models import Agent, Filer
 
 # For each valid token: the requests that it has in hand, and when that was counted. Kept by each process.
@@ -25,7 +25,7 @@ def admit(token: str, *, instance_header: str = "", counts: bool = True) -> Read
             "This token is not valid. It may have been rotated or revoked.", field="Authorization"
         )
     if counts:
-        _count_request(digest(token))
+        _count_request(sha256_hex(token))
     return Filer(holder, read_instance(instance_header)) if isinstance(holder, Agent) else holder
 
 

@@ -16,12 +16,12 @@ def is_outage(error: object) -> bool:
     return isinstance(error, OperationalError | InterfaceError) or state == _READ_ONLY
 
 
-def cause_of(error: object) -> str:
+def first_line_of(error: object) -> str:
     """Only the first line: on later ones, databases quote the row that failed."""
     return str(error).partition("\n")[0]
 
 
-def drop_if_dead() -> None:
+def close_if_unusable() -> None:
     """The database may have restarted while this thread was idle. A busy thread skips the round trip."""
     last_used, _this_thread.last_used = getattr(_this_thread, "last_used", 0.0), time.monotonic()
     was_idle = _this_thread.last_used - last_used > _TRUSTED_FOR_SECONDS
@@ -29,7 +29,7 @@ def drop_if_dead() -> None:
         connection.close()
 
 
-def start_afresh() -> None:
+def reset_connection() -> None:
     """After a fail-over a connection may be alive, yet lead to a server that takes no writes.
 
     One to SQLite stays open: once the last has closed, a database on a full disk cannot even be read.

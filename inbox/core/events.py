@@ -11,7 +11,7 @@ from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, Filer, Person
 
 
-def record(
+def record_event(
     blocker: Blocker | None,
     kind: str,
     *,
@@ -25,6 +25,6 @@ def record(
     insert(Event(blocker_id=about, kind=kind, at=now, actor=actor, via=via, detail=detail, question=question))
 
 
-def record_for_each(ids: Sequence[int], kind: str, *, at: datetime, detail: str = "") -> None:
+def record_events(ids: Sequence[int], kind: str, *, at: datetime, detail: str = "") -> None:
     events = (Event(blocker_id=pk, kind=kind, at=at, via=Route.ENGINE, detail=detail) for pk in ids)
     Event.objects.bulk_create(events, batch_size=1000)

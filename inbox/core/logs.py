@@ -5,7 +5,7 @@ import re
 import traceback
 from types import TracebackType
 
-from inbox.core.connection import cause_of, is_outage
+from inbox.core.connection import first_line_of, is_outage
 from inbox.core.masking import mask
 
 _LINK_TOKEN = re.compile(r"(?<![\w-])[\w-]{43}(?![\w-])", re.ASCII)
@@ -25,4 +25,4 @@ class SafeFormatter(logging.Formatter):
             return ""
         # An outage fails every poll and scrape, and its stack says nothing.
         frames = [] if is_outage(error) else traceback.format_tb(stack)
-        return f"{''.join(frames)}{kind.__name__}: {mask(cause_of(error))[:200]}"
+        return f"{''.join(frames)}{kind.__name__}: {mask(first_line_of(error))[:200]}"

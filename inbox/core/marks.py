@@ -12,5 +12,5 @@ def marked_text(name: str) -> str:
     return Mark.objects.filter(name=name).values_list("text", flat=True).first() or ""
 
 
-def rules_for_agents() -> str:
+def instructions_for_agents() -> str:
     return instructions.with_additions(marked_text(Mark.TEAM_RULES))

@@ -3,7 +3,7 @@
 from enum import Enum
 
 
-class Outlook(Enum):
+class Retryability(Enum):
     PERMANENT = "permanent"  # it did not go out, and trying again would not help
     TEMPORARY = "temporary"  # it did not go out, and may later
     UNKNOWN = "unknown"  # it was cut off midway, and may have gone out
@@ -12,8 +12,8 @@ class Outlook(Enum):
 class SendFailed(Exception):
     """`reason` is in plain words and holds no secret: it is stored and shown."""
 
-    def __init__(self, reason: str, outlook: Outlook, *, code: int | None = None) -> None:
+    def __init__(self, reason: str, retryability: Retryability, *, code: int | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
-        self.outlook = outlook
+        self.retryability = retryability
         self.code = code

@@ -17,6 +17,6 @@ def bearer(authorization: str) -> str:
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
-def digest(text: str) -> str:
+def sha256_hex(text: str) -> str:
     """A fast hash is enough: a token is 256 random bits, not a password."""
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()

@@ -20,7 +20,7 @@ _DEADLOCK = "40P01"
 _DEADLOCK_RETRIES = 2
 
 
-def write(action: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def atomic_write(action: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Runs an action in a transaction, and again if PostgreSQL chose it as the loser of a deadlock."""
 
     @wraps(action)
@@ -38,7 +38,7 @@ def write(action: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return in_transaction
 
 
-def hold(*name: object) -> bool:
+def advisory_lock(*name: object) -> bool:
     """Takes a named lock until the transaction ends. True if what was read before may have changed since.
 
     SQLite needs no lock: it has one writer at a time.
@@ -50,7 +50,7 @@ def hold(*name: object) -> bool:
     return True
 
 
-def change(row: models.Model, **values: Any) -> None:
+def save_fields(row: models.Model, **values: Any) -> None:
     """Sets and saves only these columns."""
     for name, value in values.items():
         setattr(row, name, value)

@@ -8,11 +8,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inbox.core.connection import is_outage, start_afresh
+from inbox.core.connection import is_outage, reset_connection
 from inbox.core.courier import Courier, Send
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.signals import nudge
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.models import Message
 from inbox.notices.apprise import courier as notice
 from inbox.notices.callbacks import courier as callback
@@ -72,7 +72,7 @@ def deliver(message_id: int) -> None:
         outcome = failure
     except Exception:
         logger.exception("Sending message %s failed in an unforeseen way", message_id)
-        outcome = SendFailed("The send broke off; the server's log has the cause.", Outlook.UNKNOWN)
+        outcome = SendFailed("The send broke off; the server's log has the cause.", Retryability.UNKNOWN)
     _record_patiently(message_id, attempt, outcome)
 
 
@@ -85,21 +85,21 @@ def _record_patiently(message_id: int, attempt: int, outcome: str | SendFailed) 
         except Exception as error:
             if not is_outage(error) or time.monotonic() > deadline:
                 raise
-            start_afresh()
+            reset_connection()
             time.sleep(_RECORD_AGAIN_SECONDS)
 
 
-@write
+@atomic_write
 def _claim(message_id: int) -> tuple[int, Send] | None:
     now = timezone.now()
     if not Message.objects.filter(pk=message_id, due_at__lte=now).update(due_at=now + LEASE):
         return None
     message = Message.objects.get(pk=message_id)
     if message.state == Message.State.SENDING:
-        _fail(message, SendFailed("The server stopped while it was sending.", Outlook.UNKNOWN), now)
+        _fail(message, SendFailed("The server stopped while it was sending.", Retryability.UNKNOWN), now)
         if message.due_at is None:
             return None
-    change(message, state=Message.State.SENDING, tries=message.tries + 1)
+    save_fields(message, state=Message.State.SENDING, tries=message.tries + 1)
     try:
         with transaction.atomic():
             send = COURIERS[message.channel].prepare(message, now)
@@ -108,16 +108,18 @@ def _claim(message_id: int) -> tuple[int, Send] | None:
             raise
         # Left pending, it would be first in line for its destination for ever.
         logger.exception("Message %s cannot be prepared", message_id)
-        _fail(message, SendFailed("It could not be worded; the log has the cause.", Outlook.PERMANENT), now)
+        _fail(
+            message, SendFailed("It could not be worded; the log has the cause.", Retryability.PERMANENT), now
+        )
         return None
     if send is None:
         _conclude(message, now, Message.State.CANCELLED)
         return None
-    change(message, due_at=timezone.now() + LEASE)  # Preparing may have waited for locks.
+    save_fields(message, due_at=timezone.now() + LEASE)  # Preparing may have waited for locks.
     return message.tries, send
 
 
-@write
+@atomic_write
 def _record(message_id: int, attempt: int, outcome: str | SendFailed) -> None:
     now = timezone.now()
     still_ours = Message.objects.select_for_update().filter(state=Message.State.SENDING, tries=attempt)
@@ -125,21 +127,21 @@ def _record(message_id: int, attempt: int, outcome: str | SendFailed) -> None:
         if isinstance(outcome, SendFailed):
             _fail(message, outcome, now)
         else:
-            change(message, reference=outcome, error="", error_code=None)
+            save_fields(message, reference=outcome, error="", error_code=None)
             _conclude(message, now, Message.State.SENT)
 
 
 def _fail(message: Message, failure: SendFailed, now: datetime) -> None:
     logger.warning("Message %s (%s) was not sent: %s", message.pk, message.channel, failure.reason)
-    cut_off = failure.outlook is Outlook.UNKNOWN
-    change(
+    cut_off = failure.retryability is Retryability.UNKNOWN
+    save_fields(
         message, error=failure.reason, error_code=failure.code, interruptions=message.interruptions + cut_off
     )
     pauses = COURIERS[message.channel].BACK_OFF[message.tries - 1 :]
     if cut_off and message.interruptions == 1:
         # Once more, at once: a double page is better than a lost one.
         _conclude(message, now, Message.State.PENDING, again_at=now)
-    elif failure.outlook is Outlook.TEMPORARY and pauses:
+    elif failure.retryability is Retryability.TEMPORARY and pauses:
         _conclude(message, now, Message.State.PENDING, again_at=now + pauses[0])
     else:
         _conclude(message, now, Message.State.FAILED)
@@ -148,6 +150,6 @@ def _fail(message: Message, failure: SendFailed, now: datetime) -> None:
 def _conclude(
     message: Message, now: datetime, state: Message.State, again_at: datetime | None = None
 ) -> None:
-    change(message, state=state, due_at=again_at, finished_at=None if again_at else now)
+    save_fields(message, state=state, due_at=again_at, finished_at=None if again_at else now)
     COURIERS[message.channel].finish(message, now)
     nudge()  # The next message for this destination, or the next person, may be due now.

@@ -12,7 +12,7 @@ from django.utils import timezone
 from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.signals import work_is_due
-from inbox.engine.background import surviving
+from inbox.engine.background import logging_failures
 from inbox.engine.delivery import SENDING_THREADS, deliver
 from inbox.engine.health import patience
 from inbox.engine.tick import hurry, tick
@@ -57,7 +57,7 @@ class Scheduler:
             follows_up = time.monotonic() >= self._follow_up_at
             if follows_up:
                 self._follow_up_at = math.inf
-            with surviving("The scheduler"):
+            with logging_failures("The scheduler"):
                 self._work(tick_is_due=tick_is_due, nudged=nudged, follows_up=follows_up)
             self._nudged.wait(max(0.0, min(next_tick, self._follow_up_at) - time.monotonic()))
         connection.close()
@@ -87,7 +87,7 @@ class Scheduler:
             self._senders.submit(self._deliver, message_id)
 
     def _deliver(self, message_id: int) -> None:
-        with surviving("A sender"):
+        with logging_failures("A sender"):
             try:
                 deliver(message_id)
             finally:

@@ -16,7 +16,7 @@ from inbox.core.set_marks import set_mark
 from inbox.core.signals import work_is_due
 from inbox.engine import delivery
 from inbox.engine import tick as engine
-from inbox.engine.background import surviving
+from inbox.engine.background import logging_failures
 from inbox.models import Mark
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class _OneAtATime:
         while self._wanted.is_set() and self._running.acquire(blocking=False):
             try:
                 self._wanted.clear()
-                with surviving("A worker"):
+                with logging_failures("A worker"):
                     self._work()
             finally:
                 self._running.release()
@@ -70,7 +70,7 @@ def hurry() -> None:
 
 @app.task(name="inbox.deliver")
 def deliver(message_id: int) -> None:
-    with surviving("A worker"):
+    with logging_failures("A worker"):
         delivery.deliver(message_id)
     connection.close()
 

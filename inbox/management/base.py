@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
-from inbox.core.connection import cause_of
+from inbox.core.connection import first_line_of
 from inbox.core.errors import Refused
 from inbox.operations import database
 
@@ -31,7 +31,7 @@ class InboxCommand(BaseCommand):
         except OSError as error:
             raise CommandError(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from error
         except (DatabaseError, sqlite3.DatabaseError) as error:
-            cause = cause_of(error)
+            cause = first_line_of(error)
             raise CommandError(f"Cannot use {database.describe()} (INBOX_DATABASE_URL): {cause}") from error
 
     def run_from_argv(self, argv: list[str]) -> None:

@@ -17,7 +17,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from inbox.core.errors import Forbidden, Refused, TooMany
 from inbox.core.json_body import PROBLEM_TYPE, problem_body
-from inbox.core.marks import rules_for_agents
+from inbox.core.marks import instructions_for_agents
 from inbox.mcp.calls import Call, Credentials, Host
 from inbox.mcp.results import as_refusal
 
@@ -52,7 +52,7 @@ class Gate:
             _check_address(headers)
             filer = await self._host.run(credentials.admit)
             if envelope.method in _OPENING_METHODS:
-                self._sdk.app.instructions = await self._host.run(rules_for_agents)
+                self._sdk.app.instructions = await self._host.run(instructions_for_agents)
         except Exception as error:
             await _refusal_response(as_refusal(error), envelope)(scope, receive, send)
             return

@@ -9,7 +9,7 @@ from mcp.types import CallToolResult, ContentBlock, TextContent
 
 from inbox.blockers.queries.serializers import Row
 from inbox.blockers.rules.repeats import Match
-from inbox.core.connection import cause_of, is_outage
+from inbox.core.connection import first_line_of, is_outage
 from inbox.core.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
 from inbox.core.vocabulary import Status
 
@@ -49,7 +49,7 @@ def as_refusal(error: Exception) -> Refused:
     if isinstance(error, Refused):
         return error
     if is_outage(error):
-        logger.error("The database failed an MCP call: %s", cause_of(error))
+        logger.error("The database failed an MCP call: %s", first_line_of(error))
         return Unavailable("The inbox's database is away or full. Make the same call again shortly.")
     logger.error("An MCP call failed", exc_info=error)
     return Refused("The inbox failed on this call. Its log has the cause: tell a person.", status=500)

@@ -11,7 +11,7 @@ from inbox.models.blockers import Blocker
 from inbox.models.messages import Message
 from inbox.models.people import Person
 from inbox.oncall.rules.rota import Schedule
-from inbox.oncall.sms.rules.twilio_errors import Trouble, trouble_of
+from inbox.oncall.sms.rules.twilio_errors import ErrorCategory, error_category_of
 
 
 class Rota(models.Model):
@@ -58,11 +58,11 @@ class Phone(models.Model):
     code_tries = models.IntegerField(default=0)
 
     @property
-    def trouble(self) -> Trouble | None:
-        return trouble_of(self.fault_code) if self.fault else None
+    def error_category(self) -> ErrorCategory | None:
+        return error_category_of(self.fault_code) if self.fault else None
 
 
-class Fate(models.TextChoices):
+class DeliveryStatus(models.TextChoices):
     """What became of a text, in the order in which it can move."""
 
     WAITING = "waiting"
@@ -81,13 +81,13 @@ class Text(models.Model):
     CODE = "code"
     TEST = "test"
 
-    WENT_OUT = (Fate.ACCEPTED, Fate.SENT, Fate.DELIVERED)
+    WENT_OUT = (DeliveryStatus.ACCEPTED, DeliveryStatus.SENT, DeliveryStatus.DELIVERED)
 
     message = models.OneToOneField(Message, models.CASCADE, related_name="text")
     person = models.ForeignKey(Person, models.CASCADE, related_name="+", db_index=False)
     number = models.CharField(max_length=20)
     purpose = models.CharField(max_length=8)
-    fate = models.CharField(max_length=16, choices=Fate.choices, default=Fate.WAITING)
+    fate = models.CharField(max_length=16, choices=DeliveryStatus.choices, default=DeliveryStatus.WAITING)
     copies = models.IntegerField(default=0)  # tries that went out, or may have
     at = models.DateTimeField()  # when it was last sent; until then, when it was queued
     failed_at = models.DateTimeField(null=True)
@@ -99,8 +99,8 @@ class Text(models.Model):
         indexes = [models.Index(fields=["person", "at"], name="text_to_person")]
 
     @property
-    def trouble(self) -> Trouble | None:
-        return trouble_of(self.error_code) if self.fate == Fate.FAILED else None
+    def error_category(self) -> ErrorCategory | None:
+        return error_category_of(self.error_code) if self.fate == DeliveryStatus.FAILED else None
 
 
 class Chain(models.Model):

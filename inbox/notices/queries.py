@@ -12,11 +12,11 @@ from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.links import base_url, blocker_url
 from inbox.core.marks import marked_text
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Agent, Blocker, Event, Mark, Message
-from inbox.notices.apprise import client
-from inbox.notices.callbacks import client
+from inbox.notices.apprise import client as notify
+from inbox.notices.callbacks import client as callback
 from inbox.notices.rules import ROWS_LISTED, Entry, Notice
 
 TEST = "test"  # the purpose of a message from a test button
@@ -83,7 +83,7 @@ def gone_mark(agent: Agent) -> str:
 
 
 def callback_is_gone(agent: Agent) -> bool:
-    return marked_text(gone_mark(agent)) == digest(agent.callback_url)
+    return marked_text(gone_mark(agent)) == sha256_hex(agent.callback_url)
 
 
 def why_withheld(blocker: Blocker, revision: int) -> str:
@@ -104,7 +104,7 @@ def agents_with_callbacks() -> QuerySet[Agent]:
 
 
 @dataclass(frozen=True)
-class Outlet:
+class ChannelStatus:
     """A notify channel or an agent's callback, as a page may show it."""
 
     destination: str
@@ -116,24 +116,24 @@ class Outlet:
     is_gone: bool = False
 
 
-def notify_channels() -> list[Outlet]:
+def notify_channels() -> list[ChannelStatus]:
     named = [
-        (client.channel_id(url), f"{number}. {client.channel_name(url)}", f"{url.partition(':')[0]}://…")
+        (notify.channel_id(url), f"{number}. {notify.channel_name(url)}", f"{url.partition(':')[0]}://…")
         for number, url in enumerate(current().notify_urls, 1)
     ]
-    return _outlets(Message.Channel.NOTICE, named)
+    return _statuses(Message.Channel.NOTICE, named)
 
 
-def callbacks() -> list[Outlet]:
+def callbacks() -> list[ChannelStatus]:
     agents = list(agents_with_callbacks().order_by("name"))
     marks = Mark.objects.in_bulk([gone_mark(agent) for agent in agents])
     gone = [
         str(agent.pk)
         for agent in agents
-        if (mark := marks.get(gone_mark(agent))) and mark.text == digest(agent.callback_url)
+        if (mark := marks.get(gone_mark(agent))) and mark.text == sha256_hex(agent.callback_url)
     ]
-    named = [(str(agent.pk), agent.name, client.origin(agent.callback_url)) for agent in agents]
-    return _outlets(Message.Channel.CALLBACK, named, gone)
+    named = [(str(agent.pk), agent.name, callback.origin(agent.callback_url)) for agent in agents]
+    return _statuses(Message.Channel.CALLBACK, named, gone)
 
 
 def tests_under_way(channel: str) -> set[str]:
@@ -141,11 +141,13 @@ def tests_under_way(channel: str) -> set[str]:
     return {where for kind, where in unfinished.values_list("channel", "destination") if kind == channel}
 
 
-def _outlets(channel: str, named: Sequence[tuple[str, str, str]], gone: Sequence[str] = ()) -> list[Outlet]:
+def _statuses(
+    channel: str, named: Sequence[tuple[str, str, str]], gone: Sequence[str] = ()
+) -> list[ChannelStatus]:
     being_tested = tests_under_way(channel)
     results = Mark.objects.in_bulk([result_mark(channel, destination) for destination, _, _ in named])
     return [
-        Outlet(
+        ChannelStatus(
             destination,
             name,
             address,

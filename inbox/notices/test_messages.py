@@ -1,7 +1,7 @@
 """Messages from the test buttons."""
 
 from inbox.core.courier import Send
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.models import Message
 from inbox.notices.queries import TEST
 
@@ -13,6 +13,6 @@ def tried_once_if_a_test(message: Message, send: Send) -> Send:
         try:
             return send()
         except SendFailed as failure:
-            raise SendFailed(failure.reason, Outlook.PERMANENT, code=failure.code) from None
+            raise SendFailed(failure.reason, Retryability.PERMANENT, code=failure.code) from None
 
     return once if message.purpose == TEST else send

@@ -11,7 +11,7 @@ from inbox.core.signals import nudge, nudge_in
 from inbox.models import Message
 from inbox.models.oncall import Chain
 from inbox.oncall.actions import chain as steps
-from inbox.oncall.actions.texts import wake_those_waiting_for_people
+from inbox.oncall.actions.texts import reschedule_waiting_for_people
 from inbox.oncall.queries.oncall import reachable_chain
 from inbox.oncall.sms import client
 
@@ -25,7 +25,7 @@ def advance_paging(now: datetime) -> None:
     """One step of the tick."""
     waiting = Chain.objects.filter(waits_for_people=True)
     if current().sms_is_on and waiting.exists() and reachable_chain(now):
-        wake_those_waiting_for_people()
+        reschedule_waiting_for_people()
         now = max(now, timezone.now())
     due = Chain.objects.filter(due_at__lte=now).values_list("round", "pk", "blocker_id")
     unpaged_first = sorted(due)

@@ -14,7 +14,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, transaction
 from inbox.config import current
 from inbox.config.loading import ENV_FILE, SECRET_KEY_FILE
 from inbox.core.errors import Conflict, NotFound, Unreadable
-from inbox.core.transactions import write
+from inbox.core.transactions import atomic_write
 from inbox.models import Agent, Blocker, Person
 from inbox.operations import copying, database
 
@@ -66,7 +66,7 @@ def restore(path: Path, *, overwrite: bool) -> list[Path]:
     return [_write_private(_RESTORED_AS[name], content) for name, content in files if name in _RESTORED_AS]
 
 
-@write
+@atomic_write
 def _replace_rows(source: str, *, overwrite: bool) -> None:
     if not overwrite and not is_empty():
         raise Conflict(

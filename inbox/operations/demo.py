@@ -10,7 +10,7 @@ from inbox.blockers.actions.filing import file_blocker
 from inbox.blockers.rules.bodies import DecisionBody, FilingBody
 from inbox.config import current
 from inbox.core.inputs import read
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route, Status
 from inbox.fleet.actions.agents import add_agent
 from inbox.fleet.actions.heartbeats import beat
@@ -25,7 +25,7 @@ from inbox.operations.demo_history import filer_named, fill_history, numbered
 from inbox.people.actions.people import add_person
 
 
-@write
+@atomic_write
 def fill_with_examples() -> None:
     now = timezone.now()
     agents = {
@@ -66,7 +66,7 @@ def _file(waiting: examples.Waiting, filer: Filer, now: datetime) -> None:
 def _escalate(now: datetime) -> None:
     escalate_aged_rows(now=now)
     for row in Blocker.objects.exclude(escalated_at=None):
-        change(row, escalated_at=row.filed_at + current().escalate_after)
+        save_fields(row, escalated_at=row.filed_at + current().escalate_after)
         row.events.filter(kind=Event.ESCALATED).update(at=row.escalated_at)
 
 
@@ -93,10 +93,10 @@ def _decide(agents: dict[str, Agent], reviewer: Person, now: datetime) -> None:
         body = read(DecisionBody, fields)
         decision, _ = record_decision(filer=filer_named(name, agents), body=body, via=Route.API)
         made_at = now - timedelta(hours=hours_ago)
-        change(decision, created_at=made_at)
+        save_fields(decision, created_at=made_at)
         if reversal:
             reverse_decision(decision_id=decision.pk, note=reversal, by=reviewer, via=Route.WEB)
             reversed_at = made_at + timedelta(hours=3)
-            change(
+            save_fields(
                 decision, reversed_at=reversed_at, reversal_collected_at=reversed_at + timedelta(minutes=8)
             )

@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from inbox.config import current
-from inbox.core.connection import cause_of
+from inbox.core.connection import first_line_of
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Refused
 from inbox.core.links import base_url
@@ -52,7 +52,7 @@ def _database() -> Finding:
         mend = "Start the server and create the database, or correct INBOX_DATABASE_URL."
         if connection.vendor == "sqlite":
             mend = "Check its permissions and its disk, or restore a backup into a new data folder."
-        return Finding("FAIL", "database", f"Cannot use {name}: {cause_of(error)}. {mend}")
+        return Finding("FAIL", "database", f"Cannot use {name}: {first_line_of(error)}. {mend}")
     if connection.vendor == "sqlite" and shutil.disk_usage(current().data_dir).free < _LOW_DISK_BYTES:
         return Finding("warn", "database", f"{name} has under 100 MB of disk left. Free some space.")
     return Finding("ok", "database", name)

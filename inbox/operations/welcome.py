@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from inbox.core.marks import marked_at
 from inbox.core.set_marks import set_mark
-from inbox.core.transactions import hold, write
+from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import add_agent
 from inbox.models import Agent, Mark, Person, Role
@@ -23,9 +23,9 @@ class Welcome:
     agent_token: str
 
 
-@write
+@atomic_write
 def welcome(address: str) -> Welcome:
-    hold("welcome")
+    advisory_lock("welcome")
     is_first_start = marked_at(Mark.SERVING) is None
     set_mark(Mark.SERVING, at=timezone.now(), text=address)
     if is_first_start and not Person.objects.filter(username__iexact=FIRST_ADMIN).exists():

@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from inbox.core.errors import NotFound
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 from inbox.models import Agent, Person, SignInLink
 
 
@@ -29,7 +29,7 @@ def one_person(person_id: int) -> Person:
 def person_of_link(token: str) -> Person:
     """Looks without spending the link."""
     links = SignInLink.objects.filter(
-        token_hash=digest(token), expires_at__gt=timezone.now(), person__is_active=True
+        token_hash=sha256_hex(token), expires_at__gt=timezone.now(), person__is_active=True
     )
     for link in links.select_related("person"):
         return link.person

@@ -12,7 +12,7 @@ from typing import Any
 from inbox.config import current
 from inbox.core.errors import TooLarge
 from inbox.core.set_marks import report_waiters
-from inbox.engine.background import surviving
+from inbox.engine.background import logging_failures
 from inbox.engine.scheduler import Scheduler
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY
 from inbox.serving import bridge
@@ -113,7 +113,7 @@ class Front:
 
 
 def _report(waiters: int) -> None:
-    with surviving("Reporting the waiters"):
+    with logging_failures("Reporting the waiters"):
         report_waiters(waiters)
 
 

@@ -13,7 +13,7 @@ from django.db import connection
 
 from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_header
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS
-from inbox.core.connection import drop_if_dead, is_outage, start_afresh
+from inbox.core.connection import close_if_unusable, is_outage, reset_connection
 from inbox.operations.monitoring import WAITERS_HERE
 from inbox.serving import bridge
 from inbox.serving.asgi_types import Receive, Scope
@@ -135,10 +135,10 @@ def _departure(receive: Receive) -> Iterator[asyncio.Future[Any]]:
 
 
 def _with_a_live_connection(work: Callable[[], Result]) -> Result:
-    drop_if_dead()
+    close_if_unusable()
     try:
         return work()
     except Exception as error:
         if is_outage(error):
-            start_afresh()
+            reset_connection()
         raise

@@ -11,7 +11,7 @@ from typing import Any
 from django.db import connection
 
 from inbox.core.signals import row_was_settled
-from inbox.engine.background import surviving
+from inbox.engine.background import logging_failures
 from inbox.serving.garbage import collect_the_young
 from inbox.serving.watcher import EventFollower, no_longer_open
 
@@ -108,7 +108,7 @@ class Waits:
                 self._look_now.wait()
                 self._look_now.clear()
                 continue
-            with surviving("The watcher of waits"):
+            with logging_failures("The watcher of waits"):
                 self._watch_while_any_are_parked()
                 continue
             time.sleep(_AFTER_A_FAILURE_SECONDS)

@@ -8,12 +8,12 @@ from django.utils import timezone
 
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.answering import undo_answer
-from inbox.blockers.actions.locking import lock, require_open, require_responder
+from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.blockers.queries.blockers import how_it_was_settled
 from inbox.core.durations import in_words
 from inbox.core.errors import Conflict, Invalid
-from inbox.core.events import record
-from inbox.core.transactions import change, write
+from inbox.core.events import record_event
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Impact, Route, Status
 from inbox.models import Blocker, Event, Person
 from inbox.triage.queries.siblings import KINSHIP
@@ -22,47 +22,47 @@ from inbox.triage.queries.table_rows import options_signature
 LONGEST_SNOOZE = timedelta(days=30)
 
 
-@write
+@atomic_write
 def choose_impact(*, blocker_id: int, impact: Impact, by: Person, via: Route) -> Blocker:
     """From here on the agent's repeats and edits leave the impact alone."""
     row = _lock_open(blocker_id, by)
-    change(row, impact_set_by_person=True)
+    save_fields(row, impact_set_by_person=True)
     if row.impact != impact:
         lifecycle.set_impact(row, impact, by=by, via=via)
     return row
 
 
-@write
+@atomic_write
 def choose_urgency(*, blocker_id: int, urgent: bool, by: Person, via: Route) -> Blocker:
     """From here on the agent's repeats and edits leave the urgency alone."""
     row = _lock_open(blocker_id, by)
-    change(row, urgent_set_by_person=True)
+    save_fields(row, urgent_set_by_person=True)
     if row.urgent != urgent:
         lifecycle.set_urgent(row, urgent, by=by, via=via)
     return row
 
 
-@write
+@atomic_write
 def snooze(*, blocker_id: int, duration: timedelta, by: Person, via: Route) -> Blocker:
     """Hides the row from the table. Its age, its escalation and its paging go on."""
     if duration > LONGEST_SNOOZE:
         raise Invalid(f"A row can be snoozed for at most {in_words(LONGEST_SNOOZE)}.", field="duration")
     row = _lock_open(blocker_id, by)
-    change(row, snoozed_until=timezone.now() + duration)
-    record(row, Event.SNOOZED, by=by, via=via, detail=f"hidden for {in_words(duration)}")
+    save_fields(row, snoozed_until=timezone.now() + duration)
+    record_event(row, Event.SNOOZED, by=by, via=via, detail=f"hidden for {in_words(duration)}")
     return row
 
 
-@write
-def wake(*, blocker_id: int, by: Person, via: Route) -> Blocker:
+@atomic_write
+def unsnooze(*, blocker_id: int, by: Person, via: Route) -> Blocker:
     row = _lock_open(blocker_id, by)
     if row.snoozed_until:
-        change(row, snoozed_until=None)
-        record(row, Event.SNOOZED, by=by, via=via, detail="back in the table")
+        save_fields(row, snoozed_until=None)
+        record_event(row, Event.SNOOZED, by=by, via=via, detail="back in the table")
     return row
 
 
-@write
+@atomic_write
 def undo_seen_answer(
     *, blocker_id: int, revision: int, by: Person, via: Route, given_by: int | None = None
 ) -> str:
@@ -71,7 +71,7 @@ def undo_seen_answer(
     Someone else's is undone only if `given_by` names them. Returns the note, if it was the person's own.
     """
     require_responder(by)
-    row = lock(blocker_id)
+    row = lock_blocker(blocker_id)
     if not row.is_open and row.revision != revision:
         raise Conflict(
             f"{row} has been reopened and answered again. Nothing was undone.", code="newer_answer"
@@ -113,6 +113,6 @@ def require_no_siblings(blocker_ids: Collection[int]) -> None:
 
 def _lock_open(blocker_id: int, by: Person) -> Blocker:
     require_responder(by)
-    row = lock(blocker_id)
+    row = lock_blocker(blocker_id)
     require_open(row)
     return row

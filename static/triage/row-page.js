@@ -18,7 +18,7 @@ const placesOfButtons = () => String([...row.querySelectorAll("button")].map(top
 
 function follow(fresh) {
   const [wasOpen, asked, places] = [isOpen(row), row.dataset.question, placesOfButtons()];
-  for (const part of fresh.querySelectorAll("[data-live], #story")) patch(document.getElementById(part.id), part);
+  for (const part of fresh.querySelectorAll("[data-live], #timeline")) patch(document.getElementById(part.id), part);
   row.className = fresh.className;
   Object.assign(row.dataset, fresh.dataset);
   if (isOpen(row) && (!wasOpen || asked !== row.dataset.question)) noteChange(row, { wasAttended: true });
@@ -39,5 +39,5 @@ if (form && isOpen(row)) {
 } else forgetDraft(`form-${row.dataset.id}`);
 
 form?.addEventListener("submit", (event) => event.submitter?.closest(".reply") && !mayAnswer([row]) && event.preventDefault());
-row.querySelectorAll("[data-live], #story").forEach(remember);
+row.querySelectorAll("[data-live], #timeline").forEach(remember);
 setTimeout(poll, EVERY_MS);

@@ -1,6 +1,6 @@
-from inbox.blockers.rules.instructions import RULES
+from inbox.blockers.rules.instructions import INSTRUCTIONS
 from inbox.blockers.rules.team_rules import ROOM_BYTES
-from inbox.core.marks import rules_for_agents
+from inbox.core.marks import instructions_for_agents
 from tests.support.visitors import hidden, words
 
 PAGE = "/settings/rules"
@@ -18,7 +18,7 @@ def test_additions_reach_every_agent_until_they_are_removed(root, ana, agent):
     assert agent.brief().endswith("- Never touch <billing>.\n- Patches need no approval.\n")
     assert "Never touch <billing>." in ana.reads(PAGE)
     saves(root, " ")
-    assert agent.get("/rules").text == RULES
+    assert agent.get("/rules").text == INSTRUCTIONS
 
 
 def test_additions_that_would_be_cut_off_are_refused_and_handed_back(root):
@@ -26,7 +26,7 @@ def test_additions_that_would_be_cut_off_are_refused_and_handed_back(root):
     page = saves(root, text)
     assert f"at most {ROOM_BYTES:,} bytes, and these have {len(text.encode()):,}" in words(page)
     assert f"{text}</textarea>" in page.text
-    assert rules_for_agents() == RULES
+    assert instructions_for_agents() == INSTRUCTIONS
 
 
 def test_one_admin_does_not_overwrite_another_unawares(root):
@@ -35,10 +35,10 @@ def test_one_admin_does_not_overwrite_another_unawares(root):
 
     warned = saves(root, "Mine", form=saves(root, "x" * 3000, form=stale))
     assert "What is saved nowTheirs" in words(warned)
-    assert rules_for_agents().endswith("Theirs\n")
+    assert instructions_for_agents().endswith("Theirs\n")
 
     saves(root, "Mine", form=warned)
-    assert rules_for_agents().endswith("Mine\n")
+    assert instructions_for_agents().endswith("Mine\n")
 
 
 def test_only_an_admin_can_add_to_the_rules(ana):

@@ -66,7 +66,7 @@ def test_history_keeps_each_earlier_question_whole(agent, person, client):
     row = agent.files(**RESTORE | {"missing": "50 USD <b>"})
     agent.edits(row, action="Drop it", missing="5,000 USD", item="OPS-2", options=["drop"])
     client.force_login(person.model)
-    history = client.get(f"/b/{row.id}").text.partition('id="story"')[2]
+    history = client.get(f"/b/{row.id}").text.partition('id="timeline"')[2]
     for earlier in ("Revision 1", RESTORE["action"], "50 USD &lt;b&gt;", "OPS-1", "Restore it", "hold"):
         assert earlier in history
 

@@ -6,7 +6,7 @@ from django.db import InternalError
 from psycopg.errors import ReadOnlySqlTransaction
 
 from inbox.core.outbox import enqueue
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.engine import delivery
 from inbox.models import Message
 
@@ -62,7 +62,7 @@ def test_a_message_that_is_no_longer_needed_is_cancelled(courier, clock):
 
 
 def test_temporary_failures_back_off_and_then_give_up(courier, clock):
-    courier.script = [SendFailed("Busy.", Outlook.TEMPORARY)] * 5
+    courier.script = [SendFailed("Busy.", Retryability.TEMPORARY)] * 5
     message, sends = queue(), []
     for seconds in (0, 50, 11, 280, 21, 9999):
         clock.advance(seconds=seconds)

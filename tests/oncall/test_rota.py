@@ -98,7 +98,7 @@ def test_no_edit_takes_the_current_shift_from_its_holder(ana, bob, on_call, cloc
     assert names(clock) == ["ana", "cleo", "bob"]
     rota.remove_from_rota(person=ana.model, **how)
     assert names(clock) == ["cleo", "bob"]
-    rota.hand_over_now(person=bob.model, **how)
+    rota.start_shift_now(person=bob.model, **how)
     assert names(clock) == ["bob", "cleo"]
 
 

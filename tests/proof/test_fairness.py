@@ -1,4 +1,4 @@
-"""Trouble with one destination or one channel holds up no other."""
+"""ErrorCategory with one destination or one channel holds up no other."""
 
 from datetime import timedelta
 

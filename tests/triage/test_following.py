@@ -22,8 +22,8 @@ def test_a_rows_page_shows_a_new_question_and_refuses_the_first_answer_to_it(age
 
     anas.get_by_text("Revision 1, as it was asked").click()
     agent.edits(row, impact="HIGH")
-    expect(anas.locator("#story")).to_contain_text("changed the impact")
-    expect(anas.locator("#story").get_by_text("refund 20 USD")).to_be_visible()
+    expect(anas.locator("#timeline")).to_contain_text("changed the impact")
+    expect(anas.locator("#timeline").get_by_text("refund 20 USD")).to_be_visible()
     let_pass(anas, 1)
     anas.get_by_role("button", name="ship").click()
     expect(line(bos, row)).to_contain_text("Answered ship by ana")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from inbox.triage.queries import timeline as story
+from inbox.triage.queries import timeline
 from tests.triage.support import SHIP_OR_HOLD, listed, signed_in, stored, words_of
 
 SECRET = "use DB_PASSWORD=hunter2hunter2"
@@ -197,8 +197,8 @@ def test_history_folds_runs_of_repeats_and_checks(agent, ana, monkeypatch):
     agent.files("Create the schema")
     said = words_of(ana.get(f"/b/{row.id}"))
     assert "atlas repeated it 3 times and checked it once: the last check failed" in said
-    monkeypatch.setattr(story, "MAX_EVENTS", 2)
-    told = story.story_of(row.id)
+    monkeypatch.setattr(timeline, "MAX_EVENTS", 2)
+    told = timeline.timeline_of(row.id)
     assert [entry.headline for entry in told.entries] == [
         "filed it",
         "checked",

@@ -11,7 +11,7 @@ from django.urls.resolvers import RoutePattern
 
 from inbox.blockers.actions.decisions import reverse_decision
 from inbox.blockers.actions.instructions import set_team_rules
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import configure_agent
 from inbox.oncall.actions.rota import add_to_rota
@@ -66,7 +66,7 @@ def samples(site, admin, new_agent, new_person, clock, configure):
     clock.tick()
     add_to_rota(person=person.model, via=Route.COMMAND)
     issue_token(person=admin.model, name=AWKWARD, via=Route.COMMAND)
-    set_team_rules(text=AWKWARD, replaces=digest(""), by=admin.model, via=Route.WEB)
+    set_team_rules(text=AWKWARD, replaces=sha256_hex(""), by=admin.model, via=Route.WEB)
     configure_agent(
         agent_id=agent.model.pk,
         strict=True,

@@ -3,26 +3,26 @@
 from django.utils import timezone
 
 from inbox.blockers.actions import lifecycle
-from inbox.blockers.actions.locking import lock, require_open, require_responder
+from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.blockers.queries.blockers import how_it_was_settled, open_twin
 from inbox.blockers.rules import options
 from inbox.blockers.rules.bodies import ReturnBody, VerdictBody
 from inbox.core.errors import Conflict
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import read
-from inbox.core.transactions import write
+from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Person
 from inbox.notices.callbacks.actions import queue_callback
 
 
-@write
+@atomic_write
 def give_verdict(
     *, blocker_id: int, word: str, revision: int, by: Person, via: Route, note: str = "", digest: str = ""
 ) -> Blocker:
     require_responder(by)
     note = read(VerdictBody, {"verdict": word, "note": note}).note
-    blocker = lock(blocker_id)
+    blocker = lock_blocker(blocker_id)
     if digest and digest != blocker.digest and revision == blocker.revision:
         # A restore takes revisions back, so one number can come to stand for two questions.
         raise Conflict(
@@ -39,28 +39,28 @@ def give_verdict(
     require_open(blocker, revision)
     verdict = options.match(blocker.options, word)["word"]
     _answer(blocker, Status.ANSWERED, by=by, verdict=verdict, note=note)
-    record(blocker, Event.ANSWERED, by=by, via=via, detail=f"{verdict}: {note}" if note else verdict)
+    record_event(blocker, Event.ANSWERED, by=by, via=via, detail=f"{verdict}: {note}" if note else verdict)
     return blocker
 
 
-@write
+@atomic_write
 def send_back(*, blocker_id: int, note: str, revision: int | None, by: Person, via: Route) -> Blocker:
     """For when no option fits. It approves nothing, so the revision may be left out."""
     require_responder(by)
     note = read(ReturnBody, {"note": note}).note
-    blocker = lock(blocker_id)
+    blocker = lock_blocker(blocker_id)
     if blocker.answered_by_id == by.pk and not blocker.verdict and blocker.note == note:
         return blocker
     require_open(blocker, revision)
     _answer(blocker, Status.RETURNED, by=by, verdict="", note=note)
-    record(blocker, Event.RETURNED, by=by, via=via, detail=note)
+    record_event(blocker, Event.RETURNED, by=by, via=via, detail=note)
     return blocker
 
 
-@write
+@atomic_write
 def undo_answer(*, blocker_id: int, by: Person, via: Route) -> Blocker:
     require_responder(by)
-    blocker = lock(blocker_id)
+    blocker = lock_blocker(blocker_id)
     if blocker.is_open:
         raise Conflict(f"{blocker} is open: there is no answer to undo.", code="not_answered")
     if not blocker.awaits_collection:
@@ -68,7 +68,7 @@ def undo_answer(*, blocker_id: int, by: Person, via: Route) -> Blocker:
         raise Conflict(f"{blocker} cannot be undone: {why}.", code="collected")
     if twin := open_twin(blocker).first():
         raise Conflict(f"{blocker} cannot be undone: the agent has since asked {twin}.", code="superseded")
-    record(blocker, Event.UNDONE, by=by, via=via, detail=blocker.verdict or "sending it back")
+    record_event(blocker, Event.UNDONE, by=by, via=via, detail=blocker.verdict or "sending it back")
     lifecycle.reopen(blocker)
     return blocker
 

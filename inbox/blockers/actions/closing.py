@@ -3,16 +3,16 @@
 from django.utils import timezone
 
 from inbox.blockers.actions import lifecycle
-from inbox.blockers.actions.locking import lock, locking_blockers
-from inbox.blockers.actions.ordering import rearrange
+from inbox.blockers.actions.locking import blockers_for_update, lock_blocker
+from inbox.blockers.actions.ordering import reorder
 from inbox.blockers.queries.blockers import open_twin
 from inbox.blockers.queries.serializers import timestamp
 from inbox.blockers.rules.bodies import CloseBody
 from inbox.core import tokens
 from inbox.core.errors import Conflict, Refused
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import evidence
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import DECISION_KINDS, WITH_ANSWER, CloseReason, Route, Status
 from inbox.models import Blocker, Event, Filer
 
@@ -23,48 +23,48 @@ _WHY_NOT_CLAIMABLE: dict[str, str] = {
 }
 
 
-@write
+@atomic_write
 def claim_answer(*, blocker_id: int, filer: Filer, via: Route, claim: str, digest: str = "") -> Blocker:
     """Only the first claim succeeds, so that one approval permits one act. The row stays unclosed."""
-    row = lock(blocker_id, of=filer)
+    row = lock_blocker(blocker_id, of=filer)
     _require_digest(row, digest)
-    if row.close_claim != tokens.digest(claim):
+    if row.close_claim != tokens.sha256_hex(claim):
         if row.status in WITH_ANSWER and row.close_claim and not digest:
             # The client of 0.1.0 names no digest, and after a 409 claims again until the row is closed.
             detail = f"{row} {_WHY_NOT_CLAIMABLE[row.status]}."
             raise Refused(detail, status=423, field="claim", code="not_claimable")
         if row.status not in WITH_ANSWER or row.close_claim:
             raise Conflict(f"{row} {_WHY_NOT_CLAIMABLE[row.status]}.", field="claim", code="not_claimable")
-        change(row, close_claim=tokens.digest(claim))
-    lifecycle.hand_over(row, via=via)
+        save_fields(row, close_claim=tokens.sha256_hex(claim))
+    lifecycle.mark_collected(row, via=via)
     return row
 
 
-@write
+@atomic_write
 def close_blocker(*, blocker_id: int, filer: Filer, via: Route, body: CloseBody) -> Blocker:
     if body.claim:
         row = claim_answer(blocker_id=blocker_id, filer=filer, via=via, claim=body.claim, digest=body.digest)
     else:
-        row = lock(blocker_id, of=filer)
+        row = lock_blocker(blocker_id, of=filer)
         _require_digest(row, body.digest)
     if row.status != Status.CLOSED:
-        lifecycle.hand_over(row, via=via)
+        lifecycle.mark_collected(row, via=via)
         reason = CloseReason.WITHDRAWN if row.is_open else CloseReason.ACTED
         lifecycle.close(row, reason, by=filer, via=via, note=evidence(body.note).strip())
     return row
 
 
-@write
+@atomic_write
 def report_check(*, blocker_id: int, filer: Filer, passed: bool, output: str, via: Route) -> Blocker:
-    row = lock(blocker_id, of=filer)
+    row = lock_blocker(blocker_id, of=filer)
     if row.status == Status.CLOSED:
         return row
     # A check that failed before the agent knew of the fix may have run before the fix, so it proves nothing.
     knew_of_the_fix = row.verdict_fixes and row.collected_at is not None
     check = {"passed": passed, "output": evidence(output), "at": timestamp(timezone.now())}
-    change(row, last_check=check, checks=row.checks + 1)
-    record(row, Event.CHECKED, by=filer, via=via, detail="passed" if passed else "failed")
-    lifecycle.hand_over(row, via=via)
+    save_fields(row, last_check=check, checks=row.checks + 1)
+    record_event(row, Event.CHECKED, by=filer, via=via, detail="passed" if passed else "failed")
+    lifecycle.mark_collected(row, via=via)
     if passed and (row.verdict_fixes or (row.is_open and row.kind not in DECISION_KINDS)):
         lifecycle.close(row, CloseReason.CHECK, by=filer, via=via)
     elif not passed and knew_of_the_fix:
@@ -82,13 +82,17 @@ def _require_digest(row: Blocker, digest: str) -> None:
 
 
 def _reopen(row: Blocker, filer: Filer, via: Route) -> None:
-    twin = locking_blockers().filter(pk__in=open_twin(row)).first()
+    twin = blockers_for_update().filter(pk__in=open_twin(row)).first()
     if twin is None:
-        record(row, Event.REOPENED, by=filer, via=via, detail=f'its check still fails after "{row.verdict}"')
+        record_event(
+            row, Event.REOPENED, by=filer, via=via, detail=f'its check still fails after "{row.verdict}"'
+        )
         lifecycle.reopen(row)
         return
     # The agent has already asked again. One row is enough, and it takes over the age.
-    change(twin, filed_at=min(twin.filed_at, row.filed_at), last_check=row.last_check)
-    record(twin, Event.CHECKED, by=filer, via=via, detail=f"failed on {row}, whose filing date it takes")
-    rearrange(twin)
+    save_fields(twin, filed_at=min(twin.filed_at, row.filed_at), last_check=row.last_check)
+    record_event(
+        twin, Event.CHECKED, by=filer, via=via, detail=f"failed on {row}, whose filing date it takes"
+    )
+    reorder(twin)
     lifecycle.close(row, CloseReason.SUPERSEDED, by=filer, via=via, note=f"see {twin}")

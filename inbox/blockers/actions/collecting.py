@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from inbox.blockers.actions import lifecycle
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries import brief as brief_query
-from inbox.blockers.queries.blockers import Reader, find
-from inbox.core.transactions import write
+from inbox.blockers.queries.blockers import Reader, get_blocker
+from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Decision, Filer
 
@@ -21,12 +21,12 @@ def collect(blockers: Sequence[Blocker], *, reader: Reader, via: Route) -> list[
     for row in own:
         row.agent = reader.agent
     waiting = sorted(row.pk for row in own if row.awaits_collection)
-    handed = _hand_over(waiting, reader, via) if waiting else {}
+    handed = _mark_collected(waiting, reader, via) if waiting else {}
     return [handed.get(row.pk, row) for row in blockers]
 
 
 def read_blocker(*, blocker_id: int, reader: Reader, via: Route) -> Blocker:
-    return collect([find(blocker_id, reader=reader)], reader=reader, via=via)[0]
+    return collect([get_blocker(blocker_id, reader=reader)], reader=reader, via=via)[0]
 
 
 def read_brief(*, filer: Filer, via: Route) -> str:
@@ -37,18 +37,18 @@ def read_brief(*, filer: Filer, via: Route) -> str:
         return read_brief(filer=filer, via=via)  # An answer was undone just now.
     brief.answers[:] = collected
     if unseen := [decision.pk for decision in brief.reversals if decision.reversal_collected_at is None]:
-        _hand_over_reversals(unseen)
+        _mark_reversals_collected(unseen)
     return brief_query.as_markdown(brief, now)
 
 
-@write
-def _hand_over(blocker_ids: list[int], filer: Filer, via: Route) -> dict[int, Blocker]:
-    rows = {blocker_id: lock(blocker_id, of=filer) for blocker_id in blocker_ids}
+@atomic_write
+def _mark_collected(blocker_ids: list[int], filer: Filer, via: Route) -> dict[int, Blocker]:
+    rows = {blocker_id: lock_blocker(blocker_id, of=filer) for blocker_id in blocker_ids}
     for row in rows.values():
-        lifecycle.hand_over(row, via=via)
+        lifecycle.mark_collected(row, via=via)
     return rows
 
 
-@write
-def _hand_over_reversals(decision_ids: list[int]) -> None:
+@atomic_write
+def _mark_reversals_collected(decision_ids: list[int]) -> None:
     Decision.objects.filter(pk__in=decision_ids).update(reversal_collected_at=timezone.now())

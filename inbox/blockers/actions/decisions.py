@@ -6,15 +6,15 @@ from inbox.blockers.actions import idempotency
 from inbox.blockers.actions.locking import require_responder
 from inbox.blockers.rules.bodies import DecisionBody, ReturnBody
 from inbox.core.errors import Conflict, NotFound
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import evidence, label, read
 from inbox.core.masking import mask
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Decision, Event, Filer, Person
 
 
-@write
+@atomic_write
 def record_decision(
     *, filer: Filer, body: DecisionBody, via: Route, idempotency_key: str = ""
 ) -> tuple[Decision, bool]:
@@ -38,12 +38,12 @@ def record_decision(
         costly_to_undo=body.costly_to_undo,
         created_at=timezone.now(),
     )
-    record(None, Event.DECISION, by=filer, via=via, detail=f"recorded decision {decision.pk}")
-    idempotency.keep(receipt, decision.pk)
+    record_event(None, Event.DECISION, by=filer, via=via, detail=f"recorded decision {decision.pk}")
+    idempotency.save_receipt(receipt, decision.pk)
     return decision, True
 
 
-@write
+@atomic_write
 def reverse_decision(*, decision_id: int, note: str, by: Person, via: Route) -> Decision:
     require_responder(by)
     note = read(ReturnBody, {"note": note}).note
@@ -52,6 +52,6 @@ def reverse_decision(*, decision_id: int, note: str, by: Person, via: Route) -> 
         raise NotFound("There is no such decision.", field="id")
     if decision.reversed_by:
         raise Conflict(f"{decision.reversed_by.name} has already reversed this decision.", code="reversed")
-    change(decision, reversed_by=by, reversed_at=timezone.now(), reversal_note=note)
-    record(None, Event.DECISION, by=by, via=via, detail=f"reversed decision {decision.pk}")
+    save_fields(decision, reversed_by=by, reversed_at=timezone.now(), reversal_note=note)
+    record_event(None, Event.DECISION, by=by, via=via, detail=f"reversed decision {decision.pk}")
     return decision

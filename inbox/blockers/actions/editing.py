@@ -4,29 +4,29 @@ from contextlib import suppress
 from typing import Any
 
 from inbox.blockers.actions import lifecycle
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.blockers import earlier_questions
 from inbox.blockers.queries.digest_key import digest_key
 from inbox.blockers.rules import filing, options
 from inbox.blockers.rules.bodies import EditBody
 from inbox.blockers.rules.question import PARTS, Question
 from inbox.core.errors import Conflict, Invalid
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.names import listing
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, Filer
 
 _PART_NAMES = {"missing": "account of what is missing", "recommended": "pick"}
 
 
-@write
+@atomic_write
 def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -> tuple[Blocker, str]:
     """The row, and the digest that it had before.
 
     Unlike a repeat, an edit can lower impact and urgency. What a person has set still stands.
     """
-    row = lock(blocker_id, of=filer)
+    row = lock_blocker(blocker_id, of=filer)
     if not row.is_open:
         raise Conflict(f"{row} is {row.status}, so it cannot be edited. File a new blocker.", code="not_open")
     given, before = body.model_fields_set, row.question(digest_key())
@@ -34,9 +34,9 @@ def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -
     if edited != before:
         if edited.digest == before.digest:
             what = "what is missing" if edited.missing != before.missing else "its spacing"
-            record(row, Event.EDITED, by=filer, via=via, detail=what)
+            record_event(row, Event.EDITED, by=filer, via=via, detail=what)
         set_question(row, edited, by=filer, via=via)
-    change(row, thin=bool(row.lacking))
+    save_fields(row, thin=bool(row.lacking))
     if "impact" in given and body.impact != row.impact and not row.impact_set_by_person:
         lifecycle.set_impact(row, body.impact, by=filer, via=via)
     if "urgent" in given and body.urgent != row.urgent and not row.urgent_set_by_person:
@@ -59,11 +59,13 @@ def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Rou
     if question.digest != row.digest:
         before = row.question(question.digest_key)
         earlier = {"revision": row.revision, **before.parts, "exact": before.exact, "hidden": before.hidden}
-        record(row, Event.REVISED, by=by, via=via, detail=_what_changed(before, question), question=earlier)
+        record_event(
+            row, Event.REVISED, by=by, via=via, detail=_what_changed(before, question), question=earlier
+        )
         columns |= {"revision": row.revision + 1, "earlier": None, "predates_digests": False}
     if question.action != row.action:
         columns["other_wordings"] = []
-    change(row, **columns)
+    save_fields(row, **columns)
 
 
 def _what_changed(before: Question, after: Question) -> str:

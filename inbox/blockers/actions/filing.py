@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from inbox.blockers.actions import idempotency, lifecycle, repeating
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.actions.ordering import set_prerequisites
 from inbox.blockers.actions.repeating import Candidate
 from inbox.blockers.queries.blockers import rows_like
@@ -21,9 +21,9 @@ from inbox.blockers.rules.repeats import ANSWERS_IT, Match
 from inbox.config import current
 from inbox.core.durations import counted
 from inbox.core.errors import Invalid, TooMany
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
-from inbox.core.transactions import hold, write
+from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Filer, Receipt
 from inbox.oncall.actions.paging import start_paging
@@ -64,19 +64,19 @@ def file_blocker(*, filer: Filer, body: FilingBody, via: Route, idempotency_key:
     return _store(filer, filing, via, idempotency.receipt_for(idempotency_key, filer=filer, body=body))
 
 
-@write
+@atomic_write
 def _store(filer: Filer, filing: Filing, via: Route, receipt: Receipt | None) -> Filed:
     if earlier_id := idempotency.earlier_result(receipt):
-        filed = Filed(lock(earlier_id, of=filer), filing)
+        filed = Filed(lock_blocker(earlier_id, of=filer), filing)
         replayed = Candidate(filed.blocker, filing)
         repeating.bind(replayed, via)
         if replayed.match is Match.OTHER:
             return filed  # Its answer stays uncollected, for whoever asked the question that it answers.
     else:
         filed = _land_or_create(filer, filing, via)
-        idempotency.keep(receipt, filed.blocker.pk)
+        idempotency.save_receipt(receipt, filed.blocker.pk)
     if via != Route.ENGINE:
-        lifecycle.hand_over(filed.blocker, via=via)
+        lifecycle.mark_collected(filed.blocker, via=via)
     return filed
 
 
@@ -127,7 +127,7 @@ def _find_landing(filing: Filing, filer: Filer, now: datetime) -> tuple[Candidat
     if found and (usual := Candidate(found[0], filing)).needs_no_lock:
         return usual, []
     # One lock for the agent, so that its count of open rows holds too.
-    if hold("filing", filer.agent.pk):
+    if advisory_lock("filing", filer.agent.pk):
         found = newest()
     if not found and (filing.key or filing.old_fingerprint == value):
         return None, []
@@ -137,7 +137,7 @@ def _find_landing(filing: Filing, filer: Filer, now: datetime) -> tuple[Candidat
         if closest is None:
             return None, near
         # A person may have answered it, or undone the answer, since it was read.
-        if (locked := Candidate(lock(closest.row.pk), filing)).absorbs(now):
+        if (locked := Candidate(lock_blocker(closest.row.pk), filing)).absorbs(now):
             return locked, []
 
 
@@ -153,7 +153,7 @@ def _create(
     blocker = Blocker.filed(filing, by=filer, at=now)
     blocker.thin, blocker.earlier = thin, earlier
     insert(blocker)
-    record(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via)
+    record_event(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via)
     if filing.depends_on:
         set_prerequisites(blocker, filing.depends_on, filer=filer)
     if blocker.urgent:

@@ -4,8 +4,8 @@ import json
 
 from inbox.core.errors import Invalid
 from inbox.core.inputs import MAX_LABEL, Input
-from inbox.core.tokens import digest
-from inbox.core.transactions import hold
+from inbox.core.tokens import sha256_hex
+from inbox.core.transactions import advisory_lock
 from inbox.models import Filer, Receipt
 
 _HEADER = "Idempotency-Key"
@@ -21,8 +21,8 @@ def receipt_for(key: str, *, filer: Filer, body: Input) -> Receipt | None:
     # A client that spools a filing adds its time to the retry, and one that was upgraded adds `exact`.
     request = body.model_dump(exclude={"filed_at", "exact"}, exclude_defaults=True)
     return Receipt(
-        key_hash=digest(json.dumps([filer.agent.pk, filer.instance, key])),
-        request_hash=digest(json.dumps(request, sort_keys=True)),
+        key_hash=sha256_hex(json.dumps([filer.agent.pk, filer.instance, key])),
+        request_hash=sha256_hex(json.dumps(request, sort_keys=True)),
     )
 
 
@@ -30,7 +30,7 @@ def earlier_result(receipt: Receipt | None) -> int | None:
     """Waits for a first try that is still running."""
     if receipt is None:
         return None
-    hold("receipt", receipt.key_hash)
+    advisory_lock("receipt", receipt.key_hash)
     for stored in Receipt.objects.filter(key_hash=receipt.key_hash):
         if stored.request_hash != receipt.request_hash:
             raise Invalid(
@@ -40,7 +40,7 @@ def earlier_result(receipt: Receipt | None) -> int | None:
     return None
 
 
-def keep(receipt: Receipt | None, result_id: int) -> None:
+def save_receipt(receipt: Receipt | None, result_id: int) -> None:
     if receipt is not None:
         receipt.result_id = result_id
         receipt.save(force_insert=True)

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from inbox.blockers.actions.ordering import rearrange
-from inbox.core.events import record
+from inbox.blockers.actions.ordering import reorder
+from inbox.core.events import record_event
 from inbox.core.signals import nudge, row_was_settled
-from inbox.core.transactions import change
+from inbox.core.transactions import save_fields
 from inbox.core.vocabulary import WHY_CLOSED, CloseReason, Impact, Route, Status
 from inbox.models import Blocker, Event, Filer, Person
 from inbox.oncall.actions.paging import start_paging, stop_paging
@@ -15,10 +15,10 @@ from inbox.oncall.actions.paging import start_paging, stop_paging
 
 def settle(blocker: Blocker, status: Status, **values: Any) -> None:
     """Takes an open row out of the queue."""
-    change(blocker, status=status, settled_at=timezone.now(), snoozed_until=None, **values)
+    save_fields(blocker, status=status, settled_at=timezone.now(), snoozed_until=None, **values)
     if blocker.urgent:
         stop_paging(blocker)
-    rearrange(blocker)
+    reorder(blocker)
     nudge(row_was_settled, blocker_id=blocker.pk)
 
 
@@ -27,14 +27,14 @@ def close(blocker: Blocker, reason: CloseReason, *, by: Filer | None, via: Route
     if blocker.is_open:
         settle(blocker, Status.CLOSED, **closing)
     else:
-        change(blocker, status=Status.CLOSED, **closing)
+        save_fields(blocker, status=Status.CLOSED, **closing)
     why = WHY_CLOSED[reason]
-    record(blocker, Event.CLOSED, by=by, via=via, detail=f"{why}: {note}" if note else why)
+    record_event(blocker, Event.CLOSED, by=by, via=via, detail=f"{why}: {note}" if note else why)
 
 
 def reopen(blocker: Blocker) -> None:
     """Puts a row back in the queue with its first filing date. The old answer lives on in its history."""
-    change(
+    save_fields(
         blocker,
         status=Status.OPEN,
         revision=blocker.revision + 1,
@@ -46,31 +46,31 @@ def reopen(blocker: Blocker) -> None:
         close_claim="",
         settled_at=None,
     )
-    rearrange(blocker)
+    reorder(blocker)
     if blocker.urgent:
         start_paging(blocker, reopened=True)
 
 
 def set_impact(blocker: Blocker, impact: str, *, by: Filer | Person | None, via: Route) -> None:
-    record(blocker, Event.IMPACT_CHANGED, by=by, via=via, detail=f"{blocker.impact} to {impact}")
+    record_event(blocker, Event.IMPACT_CHANGED, by=by, via=via, detail=f"{blocker.impact} to {impact}")
     escalated_at = blocker.escalated_at if impact == Impact.CRITICAL else None
-    change(blocker, impact=impact, escalated_at=escalated_at)
-    rearrange(blocker)
+    save_fields(blocker, impact=impact, escalated_at=escalated_at)
+    reorder(blocker)
 
 
 def set_urgent(blocker: Blocker, urgent: bool, *, by: Filer | Person, via: Route) -> None:
-    record(blocker, Event.URGENCY_CHANGED, by=by, via=via, detail="urgent" if urgent else "not urgent")
+    record_event(blocker, Event.URGENCY_CHANGED, by=by, via=via, detail="urgent" if urgent else "not urgent")
     if urgent:
         # A row that is waking someone must be in the table when they look.
-        change(blocker, urgent=True, snoozed_until=None)
+        save_fields(blocker, urgent=True, snoozed_until=None)
         start_paging(blocker)
     else:
-        change(blocker, urgent=False)
+        save_fields(blocker, urgent=False)
         stop_paging(blocker)
 
 
-def hand_over(blocker: Blocker, *, via: Route) -> None:
+def mark_collected(blocker: Blocker, *, via: Route) -> None:
     """The agent is about to see the row, so from here on its answer cannot be undone."""
     if blocker.awaits_collection:
-        change(blocker, collected_at=timezone.now())
-        record(blocker, Event.COLLECTED, by=blocker.filer, via=via)
+        save_fields(blocker, collected_at=timezone.now())
+        record_event(blocker, Event.COLLECTED, by=blocker.filer, via=via)

@@ -2,23 +2,23 @@
 
 from django.db import models
 
-from inbox.blockers.queries.blockers import find, how_it_was_settled
+from inbox.blockers.queries.blockers import get_blocker, how_it_was_settled
 from inbox.core.errors import Conflict, Forbidden
 from inbox.core.prepared import Prepared, Slot
 from inbox.models import Blocker, Filer, Person
 
 
-def locking_blockers() -> models.QuerySet[Blocker]:
+def blockers_for_update() -> models.QuerySet[Blocker]:
     # The weaker lock lets other transactions go on adding rows that point at these.
     return Blocker.objects.select_for_update(no_key=True, of=["self"])
 
 
-_locking_by_id = Prepared(lambda: locking_blockers().filter(pk=Slot("id")))
+_locking_by_id = Prepared(lambda: blockers_for_update().filter(pk=Slot("id")))
 
 
-def lock(blocker_id: int, *, of: Filer | None = None) -> Blocker:
+def lock_blocker(blocker_id: int, *, of: Filer | None = None) -> Blocker:
     """The row as it is now, locked until the transaction ends. With `of`, only if it is that filer's."""
-    return find(blocker_id, reader=of, using=_locking_by_id)
+    return get_blocker(blocker_id, reader=of, using=_locking_by_id)
 
 
 def require_responder(person: Person) -> None:

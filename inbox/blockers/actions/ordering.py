@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from inbox.blockers.rules import order
 from inbox.core.errors import Invalid
-from inbox.core.transactions import hold
+from inbox.core.transactions import advisory_lock
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker, Dependency, Filer
 
@@ -17,7 +17,7 @@ def set_prerequisites(blocker: Blocker, ids: Collection[int], *, filer: Filer) -
     before = set(blocker.prerequisites.values_list("prerequisite_id", flat=True))
     if before == set(ids):
         return
-    hold("order", blocker.agent_id)
+    advisory_lock("order", blocker.agent_id)
     known = set(Blocker.objects.filter(filer.owns, pk__in=ids).values_list("pk", flat=True))
     if unknown := set(ids) - known:
         raise Invalid(f"`depends_on` names #{min(unknown)}, which is not a row of yours.", field="depends_on")
@@ -25,17 +25,17 @@ def set_prerequisites(blocker: Blocker, ids: Collection[int], *, filer: Filer) -
         raise Invalid(f"`depends_on` is circular: it leads back to this row, {blocker}.", field="depends_on")
     blocker.prerequisites.all().delete()
     Dependency.objects.bulk_create(Dependency(blocker=blocker, prerequisite_id=other) for other in known)
-    rearrange(blocker, also=before)
+    reorder(blocker, also=before)
 
 
-def rearrange(blocker: Blocker, *, also: Iterable[int] = ()) -> None:
+def reorder(blocker: Blocker, *, also: Iterable[int] = ()) -> None:
     """Places this row again, and with it every open row that dependencies tie to it."""
     tied = Dependency.objects.filter(Q(blocker=blocker) | Q(prerequisite=blocker)).exists()
     frontier = {blocker.pk, *also}
     rows = {blocker.pk: blocker}
     depends_on: dict[int, set[int]] = {}
     if tied or len(frontier) > 1:
-        hold("order", blocker.agent_id)
+        advisory_lock("order", blocker.agent_id)
         ids, depends_on = _tied_rows(frontier)
         columns = ("status", "impact", "filed_at", "created_at", "place")
         rows = Blocker.objects.only(*columns).in_bulk(ids) | rows

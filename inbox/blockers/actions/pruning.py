@@ -4,8 +4,8 @@ from datetime import datetime
 
 from inbox.blockers.rules.question import is_task
 from inbox.config import current
-from inbox.core.events import record_for_each
-from inbox.core.transactions import change, write
+from inbox.core.events import record_events
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.models import Blocker, Event
 
 _ROWS_A_TICK = 500
@@ -21,7 +21,7 @@ def prune_evidence(now: datetime) -> None:
         _prune(ids, now)
 
 
-@write
+@atomic_write
 def _prune(ids: list[int], now: datetime) -> None:
     unpruned = Blocker.objects.select_for_update(no_key=True).filter(pk__in=ids, pruned_at=None)
     rows = list(unpruned.only("kind", "options", "exact"))
@@ -33,5 +33,5 @@ def _prune(ids: list[int], now: datetime) -> None:
     for revision in Event.objects.filter(blocker_id__in=tasks, question__isnull=False):
         was = revision.question
         if was and is_task(kind=was["kind"], options=was["options"], exact=was["exact"]):
-            change(revision, question=was | {"missing": ""})
-    record_for_each(ids, Event.PRUNED, at=now)
+            save_fields(revision, question=was | {"missing": ""})
+    record_events(ids, Event.PRUNED, at=now)

@@ -24,7 +24,9 @@ def visible_to(reader: Reader) -> QuerySet[Blocker]:
     return Blocker.objects.filter(reader.owns) if isinstance(reader, Filer) else Blocker.objects.all()
 
 
-def find(blocker_id: int, *, reader: Reader | None = None, using: Prepared[Blocker] = _by_id) -> Blocker:
+def get_blocker(
+    blocker_id: int, *, reader: Reader | None = None, using: Prepared[Blocker] = _by_id
+) -> Blocker:
     """Another agent's row is refused in the same words as one that does not exist."""
     for blocker in using(id=blocker_id) if 0 < blocker_id <= MAX_ID else ():
         if not isinstance(reader, Filer):
@@ -41,7 +43,7 @@ def filed_by(name: str) -> Q:
     return Q(agent__name=agent, instance=instance) if has_instance else Q(agent__name=agent)
 
 
-def listed(
+def page_of_blockers(
     reader: Reader, *, statuses: Sequence[Status], item: str, agent: str, limit: int, cursor: str
 ) -> tuple[list[Blocker], str | None]:
     """Rows in triage order, and the cursor of those that follow."""
@@ -60,7 +62,7 @@ def listed(
     return found[:limit], f"{last.place}-{last.pk}" if last else None
 
 
-def blocking(item: str, *, project: str | None) -> list[Blocker]:
+def unclosed_on_item(item: str, *, project: str | None) -> list[Blocker]:
     """The unclosed rows on an item, whichever agent of the project filed them."""
     rows = Blocker.objects.filter(item__in=item_spellings(item), status__in=UNCLOSED)
     if project is not None:

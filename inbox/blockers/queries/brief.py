@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from inbox.blockers.rules.advice import guidance
 from inbox.core.durations import in_words
 from inbox.core.markdown import inline
-from inbox.core.marks import rules_for_agents
+from inbox.core.marks import instructions_for_agents
 from inbox.core.text import shorten
 from inbox.core.vocabulary import UNCLOSED, WITH_ANSWER, Status
 from inbox.models import Blocker, Decision, Filer
@@ -54,7 +54,7 @@ def gather(filer: Filer, now: datetime) -> Brief:
         more_open_rows=more_open_rows,
         blocked_items=sorted(items),
         reversals=list(reversals.select_related("reversed_by")[:MAX_ANSWERS]),
-        rules=rules_for_agents(),
+        rules=instructions_for_agents(),
     )
 
 

@@ -1,6 +1,6 @@
 """The rules that every connected agent receives. They stay short: coding agents cut them at 2 KB."""
 
-RULES = """\
+INSTRUCTIONS = """\
 ## Stop, ask or proceed
 
 Before a step that you are unsure of, ask in this order:
@@ -23,4 +23,4 @@ one-word options with your pick.
 
 
 def with_additions(team_rules: str) -> str:
-    return f"{RULES}\n### This team's rules\n\n{team_rules}\n" if team_rules else RULES
+    return f"{INSTRUCTIONS}\n### This team's rules\n\n{team_rules}\n" if team_rules else INSTRUCTIONS

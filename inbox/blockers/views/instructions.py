@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 
 from inbox.blockers.actions.instructions import set_team_rules
-from inbox.blockers.rules.instructions import RULES
+from inbox.blockers.rules.instructions import INSTRUCTIONS
 from inbox.blockers.rules.team_rules import ROOM_BYTES
 from inbox.core.errors import Conflict, Refused
 from inbox.core.marks import marked_text
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Route
 from inbox.models import Mark
 from inbox.web import forms
@@ -27,9 +27,9 @@ def _show(request: PageRequest, refusal: Refused | None = None) -> HttpResponse:
         request,
         "settings/rules",
         refusal=refusal,
-        built_in=RULES,
+        built_in=INSTRUCTIONS,
         additions=additions,
-        replaces=digest(additions) if shows_stored_text else request.POST.get("replaces", ""),
+        replaces=sha256_hex(additions) if shows_stored_text else request.POST.get("replaces", ""),
         used_bytes=f"{len(additions.encode()):,}",
         room_bytes=f"{ROOM_BYTES:,}",
     )

@@ -5,10 +5,10 @@ import secrets
 from urllib.parse import urlsplit
 
 from inbox.core.errors import Conflict, Invalid, NotFound
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.names import is_among, read_name
-from inbox.core.tokens import AGENT_PREFIX, digest, new_token
-from inbox.core.transactions import change, hold, write
+from inbox.core.tokens import AGENT_PREFIX, new_token, sha256_hex
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Event, Person
 from inbox.models.agents import DEFAULT_PROJECT
@@ -17,7 +17,7 @@ from inbox.oncall.actions.texts import page_held_rows
 MAX_CALLBACK_URL = 2000
 
 
-@write
+@atomic_write
 def add_agent(
     *,
     name: str,
@@ -30,24 +30,24 @@ def add_agent(
 ) -> tuple[Agent, str]:
     """The agent, and its token, which cannot be shown again."""
     name = read_name(name)
-    hold("agent-names")
+    advisory_lock("agent-names")
     if is_among(name, Agent.objects.values_list("name", flat=True)):
         raise Conflict(f"There is already an agent named {name}.", field="name")
     token = new_token(AGENT_PREFIX)
     agent = Agent.objects.create(
         name=name,
         project=read_name(project.strip() or DEFAULT_PROJECT, field="project"),
-        token_hash=digest(token),
+        token_hash=sha256_hex(token),
         strict=strict,
         may_page=may_page,
         callback_url=_read_callback_url(callback_url),
         callback_secret=_new_callback_secret(),
     )
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"added the agent {name}")
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"added the agent {name}")
     return agent, token
 
 
-@write
+@atomic_write
 def configure_agent(
     *, agent_id: int, strict: bool, may_page: bool, callback_url: str, by: Person, via: Route
 ) -> Agent:
@@ -62,12 +62,12 @@ def configure_agent(
     if said := ", ".join(words for changed, words in changes if changed):
         if may_page and not agent.may_page:
             page_held_rows(agent)
-        change(agent, strict=strict, may_page=may_page, callback_url=url)
-        record(None, Event.SETTINGS, by=by, via=via, detail=f"changed the agent {agent.name}: {said}")
+        save_fields(agent, strict=strict, may_page=may_page, callback_url=url)
+        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"changed the agent {agent.name}: {said}")
     return agent
 
 
-@write
+@atomic_write
 def rotate_token(*, agent_id: int, replaces: str, by: Person, via: Route) -> tuple[Agent, str]:
     """`replaces` is the `token_version` that the person saw, so a form sent twice spares the new token."""
     agent = _lock(agent_id)
@@ -78,32 +78,34 @@ def rotate_token(*, agent_id: int, replaces: str, by: Person, via: Route) -> tup
             code="stale_token",
         )
     token = new_token(AGENT_PREFIX)
-    change(agent, token_hash=digest(token))
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"made a new token for the agent {agent.name}")
+    save_fields(agent, token_hash=sha256_hex(token))
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a new token for the agent {agent.name}")
     return agent, token
 
 
-@write
+@atomic_write
 def revoke_token(*, agent_id: int, by: Person, via: Route) -> Agent:
     """Its rows stay, and a new token brings the agent back to them."""
     agent = _lock(agent_id)
     if not agent.is_revoked:
-        change(agent, token_hash=None)
-        record(None, Event.SETTINGS, by=by, via=via, detail=f"revoked the token of the agent {agent.name}")
+        save_fields(agent, token_hash=None)
+        record_event(
+            None, Event.SETTINGS, by=by, via=via, detail=f"revoked the token of the agent {agent.name}"
+        )
     return agent
 
 
-@write
+@atomic_write
 def rotate_callback_secret(*, agent_id: int, by: Person, via: Route) -> Agent:
     agent = _lock(agent_id)
-    change(agent, callback_secret=_new_callback_secret())
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"made a new signing secret for {agent.name}")
+    save_fields(agent, callback_secret=_new_callback_secret())
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a new signing secret for {agent.name}")
     return agent
 
 
 def token_version(token_hash: str | None) -> str:
     """Tells one token from the next, and gives nothing away about either."""
-    return digest(token_hash or "")[:12]
+    return sha256_hex(token_hash or "")[:12]
 
 
 def _lock(agent_id: int) -> Agent:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from inbox.config import current
 from inbox.core.marks import marked_at
 from inbox.core.set_marks import set_mark
-from inbox.core.transactions import write
+from inbox.core.transactions import atomic_write
 from inbox.fleet.queries.diagnosis import heard_until
 from inbox.fleet.rules.heartbeats import excused_until
 from inbox.models import Mark
@@ -39,7 +39,7 @@ def _expected_after(moment: datetime) -> QuerySet[Heartbeat]:
     return Heartbeat.objects.filter(silent_at__gte=moment)
 
 
-@write
+@atomic_write
 def _excuse(*, went: datetime, back: datetime) -> None:
     excused = defaultdict(list)
     expected = _expected_after(went).select_for_update().order_by("pk")

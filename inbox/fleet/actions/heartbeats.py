@@ -4,12 +4,12 @@ from typing import Literal, TypedDict
 
 from django.utils import timezone
 
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.errors import TooMany
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import label
-from inbox.core.transactions import change, hold, write
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import WITH_ANSWER, CloseReason, Route, Status
 from inbox.fleet.actions.outages import end_outage
 from inbox.fleet.queries.diagnosis import diagnosis_for
@@ -54,7 +54,7 @@ def beat(*, filer: Filer, body: HeartbeatBody, via: Route) -> Pulse:
     )
 
 
-@write
+@atomic_write
 def _store(filer: Filer, body: HeartbeatBody, *, waits_on: list[str], progress: str, via: Route) -> list[str]:
     heartbeat = _lock_or_start(filer)
     outage = Outage.objects.get(pk=heartbeat.outage_id) if heartbeat.outage_id else None
@@ -80,8 +80,8 @@ def _store(filer: Filer, body: HeartbeatBody, *, waits_on: list[str], progress: 
     if outage:
         advice += _follow_outage(heartbeat, outage)
     if heartbeat.unread_id:
-        advice.append(_hand_over_unread(lock(heartbeat.unread_id), via))
-        change(heartbeat, unread=None)
+        advice.append(_collect_unread(lock_blocker(heartbeat.unread_id), via))
+        save_fields(heartbeat, unread=None)
     if not (heartbeat.every or body.finished):
         advice.append('Send `every`, such as "30m": without an interval, nobody can tell if you go silent.')
     return advice
@@ -91,7 +91,7 @@ def _lock_or_start(filer: Filer) -> Heartbeat:
     own = Heartbeat.objects.filter(filer.owns).select_for_update()
     if heartbeat := own.first():
         return heartbeat
-    hold("copies", filer.agent.pk)
+    advisory_lock("copies", filer.agent.pk)
     if heartbeat := own.first():
         return heartbeat
     _make_room(filer)
@@ -142,11 +142,11 @@ def _follow_outage(heartbeat: Heartbeat, outage: Outage) -> list[str]:
     return []
 
 
-def _hand_over_unread(row: Blocker, via: Route) -> str:
+def _collect_unread(row: Blocker, via: Route) -> str:
     """The row is closed, so it is in no brief."""
     if row.collected_at is None:
-        change(row, collected_at=timezone.now())
-        record(row, Event.COLLECTED, by=row.filer, via=via)
+        save_fields(row, collected_at=timezone.now())
+        record_event(row, Event.COLLECTED, by=row.filer, via=via)
     said = f'answered "{row.verdict}" to' if row.verdict else "sent back"
     note = f" Their note: {row.note}" if row.note else ""
     return f"A person {said} {row}, the row about your outage, which is now closed.{note}"

@@ -5,14 +5,14 @@ from django.utils import timezone
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.editing import set_question
 from inbox.blockers.actions.filing import file_blocker
-from inbox.blockers.actions.locking import lock, require_responder
+from inbox.blockers.actions.locking import lock_blocker, require_responder
 from inbox.blockers.queries.digest_key import digest_key
 from inbox.blockers.rules.bodies import FilingBody
 from inbox.core.durations import in_words
 from inbox.core.errors import NotFound
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import MAX_ID, read
-from inbox.core.transactions import change, hold, write
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Route, Status
 from inbox.fleet.queries.diagnosis import Fleet, fleets, known_outages, revoked_heartbeats
 from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
@@ -25,10 +25,10 @@ from inbox.models.heartbeats import Heartbeat, Outage
 _CHANGES_A_TICK = 100
 
 
-@write
+@atomic_write
 def update_outages(*, project: str) -> None:
     """Reads the project again under its locks, so a second scheduler finds nothing left to do."""
-    hold("outages", project)
+    advisory_lock("outages", project)
     in_project = Heartbeat.objects.filter(agent__project=project).order_by("pk")
     list(in_project.select_for_update(of=["self"]).values_list("pk"))
     for heartbeat in revoked_heartbeats(project)[:_CHANGES_A_TICK]:
@@ -43,7 +43,7 @@ def update_outages(*, project: str) -> None:
                 _report(step, fleet)
 
 
-@write
+@atomic_write
 def forget_copy(*, heartbeat_id: int, by: Person, via: Route) -> str:
     """For a copy that is gone for good. Its own rows stay, and a new beat brings it back. Gives its name."""
     require_responder(by)
@@ -53,13 +53,13 @@ def forget_copy(*, heartbeat_id: int, by: Person, via: Route) -> str:
         raise NotFound("That agent has already been forgotten.", field="id")
     name = heartbeat.filer.name
     _drop(heartbeat, why=f"{by.name} said that {name} is gone for good")
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"forgot the heartbeat of {name}")
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"forgot the heartbeat of {name}")
     return name
 
 
 def end_outage(row_id: int, reason: CloseReason, *, note: str = "") -> None:
     """Closes its row, answered or not. The caller holds the locks of its roots."""
-    row = lock(row_id)
+    row = lock_blocker(row_id)
     if row.awaits_collection:
         Heartbeat.objects.filter(agent_id=row.agent_id, instance=row.instance).update(unread=row)
     if row.status != Status.CLOSED:
@@ -101,14 +101,14 @@ def _file(report: Report, root: Heartbeat) -> int:
 
 
 def _reword(row_id: int, report: Report, root: Heartbeat) -> None:
-    row, outage = lock(row_id), Outage.objects.get(pk=row_id)
+    row, outage = lock_blocker(row_id), Outage.objects.get(pk=row_id)
     if not row.is_open or outage.wording == report.wording:
         return
     parts = {"action": report.wording}
     if outage.cause != report.fault.cause:
         parts["missing"] = _what_is_missing(report, root)
     set_question(row, row.question(digest_key()).stating(**parts), by=None, via=Route.ENGINE)
-    change(outage, cause=report.fault.cause, wording=report.wording)
+    save_fields(outage, cause=report.fault.cause, wording=report.wording)
     if report.holds_up and row.impact == Impact.MEDIUM and not row.impact_set_by_person:
         lifecycle.set_impact(row, Impact.HIGH, by=None, via=Route.ENGINE)
 

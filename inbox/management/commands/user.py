@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 from inbox.core.durations import in_words
 from inbox.core.links import sign_in_url
 from inbox.core.names import read_name
-from inbox.core.transactions import write
+from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route
 from inbox.management.base import InboxCommand, subcommands
 from inbox.models import Person, Role
@@ -56,7 +56,7 @@ class Command(InboxCommand):
             self.say(f"{person.name} is on the rota{but}.")
 
 
-@write
+@atomic_write
 def _add_person(name: str, role: Role, *, phone: str | None, on_call: bool) -> Person:
     """All or nothing, so that the command can be run again once a mistyped number is mended."""
     person = add_person(name=name, role=role, via=Route.COMMAND)

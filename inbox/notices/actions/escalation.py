@@ -6,13 +6,13 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from inbox.blockers.actions.locking import locking_blockers
+from inbox.blockers.actions.locking import blockers_for_update
 from inbox.config import current
 from inbox.core.durations import counted, in_words
-from inbox.core.events import record_for_each
+from inbox.core.events import record_events
 from inbox.core.marks import marked_at, marked_text
 from inbox.core.set_marks import set_mark
-from inbox.core.transactions import hold, write
+from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Event
 from inbox.notices import rules
@@ -49,10 +49,10 @@ def escalation_is_due(now: datetime) -> bool:
     return _aged(now).exists() or _Backlog.load().is_due(now)
 
 
-@write
+@atomic_write
 def escalate_aged_rows(*, now: datetime) -> None:
     """The flag never waits. The notice may, to take in the rows that follow."""
-    hold(_BACKLOG_MARK)
+    advisory_lock(_BACKLOG_MARK)
     backlog = _Backlog.load()
     backlog.waiting += _flag(now)
     if backlog.is_due(now):
@@ -74,9 +74,9 @@ def reminder_is_due(now: datetime) -> bool:
     )
 
 
-@write
+@atomic_write
 def remind(*, now: datetime) -> None:
-    hold(_REMINDER_MARK)
+    advisory_lock(_REMINDER_MARK)
     if reminder_is_due(now) and (rows := list(_escalated(now).values_list("pk", "filed_at"))):
         set_mark(_REMINDER_MARK, at=now)
         _post("reminder", rows, now, prefix="Reminder: ")
@@ -93,11 +93,11 @@ def _escalated(now: datetime) -> QuerySet[Blocker]:
 def _flag(now: datetime) -> list[int]:
     found = list(_aged(now).values_list("pk", flat=True)[:_ROWS_A_TICK])
     # Any of them may have been answered or lowered before its lock was had.
-    locked = locking_blockers().filter(pk__in=found).order_by("pk").values_list("pk", "status", "impact")
+    locked = blockers_for_update().filter(pk__in=found).order_by("pk").values_list("pk", "status", "impact")
     ids = [pk for pk, status, impact in locked if (status, impact) == (Status.OPEN, Impact.CRITICAL)]
     Blocker.objects.filter(pk__in=ids).update(escalated_at=now)
     detail = f"CRITICAL, and open for more than {in_words(current().escalate_after)}"
-    record_for_each(ids, Event.ESCALATED, at=now, detail=detail)
+    record_events(ids, Event.ESCALATED, at=now, detail=detail)
     return ids
 
 

@@ -10,11 +10,11 @@ from django.db.models import Q
 from inbox.config import current
 from inbox.core.durations import counted
 from inbox.core.errors import NotFound
-from inbox.core.events import record, record_for_each
+from inbox.core.events import record_event, record_events
 from inbox.core.marks import marked_at, marked_text
 from inbox.core.outbox import enqueue
 from inbox.core.set_marks import set_mark
-from inbox.core.transactions import hold, write
+from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Impact, Route
 from inbox.models import Event, Message, Person
 from inbox.notices import queries, rules
@@ -42,7 +42,7 @@ def _payload(subject: str, lines: Sequence[str], ids: Sequence[int]) -> dict[str
     return {"subject": subject, "lines": list(lines), "about": kept, "unlisted": len(ids) - len(kept)}
 
 
-@write
+@atomic_write
 def send_test_notice(*, destination: str, by: Person, via: Route) -> None:
     channels = [channel_id(url) for url in current().notify_urls]
     if destination not in channels:
@@ -56,10 +56,10 @@ def queue_test(
     channel: Message.Channel, *, destination: str, payload: dict[str, Any], what: str, by: Person, via: Route
 ) -> None:
     """A second click while the first test is under way adds nothing."""
-    hold("test", channel, destination)
+    advisory_lock("test", channel, destination)
     if destination not in queries.tests_under_way(channel):
         enqueue(channel, purpose=queries.TEST, destination=destination, payload=payload)
-        record(None, Event.SETTINGS, by=by, via=via, detail=f"tested {what}")
+        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"tested {what}")
 
 
 def keep_result(message: Message, now: datetime) -> None:
@@ -78,10 +78,10 @@ def digest_due(now: datetime) -> date | None:
     )
 
 
-@write
+@atomic_write
 def post_digest(*, now: datetime) -> None:
     """A day with nothing to answer has no digest."""
-    hold(_DIGEST_MARK)
+    advisory_lock(_DIGEST_MARK)
     if (day := digest_due(now)) is None:
         return
     set_mark(_DIGEST_MARK, at=now, text=day.isoformat())
@@ -105,9 +105,9 @@ def new_rows_are_due(now: datetime) -> bool:
     return since is None or since > now or queries.unnoticed_rows(since=since).exists()
 
 
-@write
+@atomic_write
 def post_new_rows(*, now: datetime) -> None:
-    hold(_NEW_ROWS_MARK)
+    advisory_lock(_NEW_ROWS_MARK)
     if not new_rows_are_due(now):
         return
     since = marked_at(_NEW_ROWS_SINCE_MARK)
@@ -116,7 +116,7 @@ def post_new_rows(*, now: datetime) -> None:
         set_mark(_NEW_ROWS_SINCE_MARK, at=since)
     if not (ids := list(queries.unnoticed_rows(since=since).values_list("pk", flat=True))):
         return
-    record_for_each(ids, Event.NOTICED, at=now, detail="listed in a notice of new blockers")
+    record_events(ids, Event.NOTICED, at=now, detail="listed in a notice of new blockers")
     set_mark(_NEW_ROWS_MARK, at=now)
     subject = f"New blocker #{ids[0]}" if len(ids) == 1 else f"{len(ids)} new blockers"
     post_notice(purpose="new", subject=subject, about=ids)

@@ -7,9 +7,9 @@ from functools import cache
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.time_limit import within
-from inbox.core.tokens import digest
+from inbox.core.tokens import sha256_hex
 from inbox.notices.rules import Notice
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _complaints: ContextVar[list[str]] = ContextVar("complaints")
 
 def channel_id(url: str) -> str:
     """What is stored in the URL's place."""
-    return digest(url)[:16]
+    return sha256_hex(url)[:16]
 
 
 def channel_name(url: str) -> str:
@@ -41,7 +41,7 @@ def send(url: str, notice: Notice) -> str:
         within(TIME_LIMIT_SECONDS, lambda: _notify(url, notice), peer=url)
     except TimeoutError:
         raise SendFailed(
-            f"The service did not finish answering in {TIME_LIMIT_SECONDS:g} seconds.", Outlook.TEMPORARY
+            f"The service did not finish answering in {TIME_LIMIT_SECONDS:g} seconds.", Retryability.TEMPORARY
         ) from None
     return ""
 
@@ -65,7 +65,7 @@ def _notify(url: str, notice: Notice) -> None:
             overflow=None if "overflow=" in url else OverflowMode.TRUNCATE,
         )
     except Exception as error:
-        raise SendFailed(f"Apprise failed with {type(error).__name__}.", Outlook.TEMPORARY) from None
+        raise SendFailed(f"Apprise failed with {type(error).__name__}.", Retryability.TEMPORARY) from None
     if not was_sent:
         raise _failure(" ".join(complaints))
 
@@ -78,7 +78,7 @@ def _service(url: str) -> "NotifyBase":
     asset = apprise.AppriseAsset(app_id="Blocker Inbox", app_desc="Blocker Inbox", http_redirects=False)
     service = apprise.Apprise.instantiate(url, asset=asset)
     if service is None:
-        raise SendFailed("Apprise cannot read this URL.", Outlook.PERMANENT)
+        raise SendFailed("Apprise cannot read this URL.", Retryability.PERMANENT)
     return service
 
 
@@ -87,12 +87,12 @@ def _failure(complaints: str) -> SendFailed:
     if found := _STATUS_IN_LOG.search(complaints):
         status = int(found[1])
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
-        outlook = Outlook.PERMANENT if status in _NO_USE_RETRYING else Outlook.TEMPORARY
-        return SendFailed(f"The service answered {status}{phrase}.", outlook, code=status)
+        retryability = Retryability.PERMANENT if status in _NO_USE_RETRYING else Retryability.TEMPORARY
+        return SendFailed(f"The service answered {status}{phrase}.", retryability, code=status)
     if "connection error" in complaints.lower():
-        return SendFailed("The service could not be reached, or broke off.", Outlook.TEMPORARY)
+        return SendFailed("The service could not be reached, or broke off.", Retryability.TEMPORARY)
     return SendFailed(
-        "The service did not take it. Run apprise -vv -b test URL to see why.", Outlook.TEMPORARY
+        "The service did not take it. Run apprise -vv -b test URL to see why.", Retryability.TEMPORARY
     )
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from inbox.config import current
 from inbox.core.courier import Send
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.models import Message
 from inbox.notices.actions.notices import keep_result
 from inbox.notices.apprise import client
@@ -25,7 +25,9 @@ def prepare(message: Message, now: datetime) -> Send | None:
     def send() -> str:
         if url is None:
             # A failure that shows, since it may be a worker that was started with other settings.
-            raise SendFailed("The sending process lacks this URL in INBOX_NOTIFY_URLS.", Outlook.PERMANENT)
+            raise SendFailed(
+                "The sending process lacks this URL in INBOX_NOTIFY_URLS.", Retryability.PERMANENT
+            )
         return client.send(url, notice)
 
     return tried_once_if_a_test(message, send)

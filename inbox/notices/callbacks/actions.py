@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Any
 
 from inbox.blockers.actions import lifecycle
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.core.errors import NotFound
 from inbox.core.outbox import enqueue
 from inbox.core.set_marks import set_mark
-from inbox.core.tokens import digest
-from inbox.core.transactions import write
+from inbox.core.tokens import sha256_hex
+from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Mark, Message, Person
 from inbox.notices.actions.notices import queue_test
@@ -26,7 +26,7 @@ def queue_callback(blocker: Blocker) -> None:
         )
 
 
-@write
+@atomic_write
 def send_test_callback(*, destination: str, by: Person, via: Route) -> None:
     agent = next((agent for agent in agents_with_callbacks() if str(agent.pk) == destination), None)
     if agent is None:
@@ -37,19 +37,19 @@ def send_test_callback(*, destination: str, by: Person, via: Route) -> None:
     )
 
 
-@write
+@atomic_write
 def release_answer(*, blocker_id: int, revision: int) -> Blocker | None:
     """The row, with its answer now beyond undoing. None if the answer must be withheld."""
-    blocker = lock(blocker_id)
+    blocker = lock_blocker(blocker_id)
     if why_withheld(blocker, revision):
         return None
-    lifecycle.hand_over(blocker, via=Route.CALLBACK)
+    lifecycle.mark_collected(blocker, via=Route.CALLBACK)
     return blocker
 
 
 def switch_off(agent: Agent, now: datetime) -> None:
     """Until the agent has another address, or this one passes a test."""
-    set_mark(gone_mark(agent), at=now, text=digest(agent.callback_url))
+    set_mark(gone_mark(agent), at=now, text=sha256_hex(agent.callback_url))
 
 
 def switch_on(agent: Agent) -> None:

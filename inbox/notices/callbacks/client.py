@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.time_limit import within
 
 TIME_LIMIT_SECONDS = 15.0
@@ -39,7 +39,7 @@ def post(url: str, *, secret: str, webhook_id: str, release: Callable[[], dict[s
     try:
         request = requests.Request("POST", url).prepare()
     except (requests.RequestException, ValueError):
-        raise SendFailed("The callback's address cannot be read.", Outlook.PERMANENT) from None
+        raise SendFailed("The callback's address cannot be read.", Retryability.PERMANENT) from None
     with closing(_connect(str(request.url))) as connection:
         body = json.dumps(release()).encode()
         now = datetime.now(UTC)
@@ -71,7 +71,7 @@ def _connect(url: str) -> http.client.HTTPConnection:
         within(2 * _CONNECT_SECONDS, connection.connect, peer=host)
     except (OSError, UnicodeError) as error:
         connection.close()
-        raise SendFailed(f"No connection: {_cause(error)}.", Outlook.TEMPORARY) from None
+        raise SendFailed(f"No connection: {_cause(error)}.", Retryability.TEMPORARY) from None
     return connection
 
 
@@ -96,16 +96,16 @@ def _exchange(
         # It may have arrived. Trying again is safe, since the receiver knows it by its id.
         is_late = time.monotonic() >= deadline
         reason = f"No answer in {TIME_LIMIT_SECONDS:g} seconds." if is_late else "The receiver broke off."
-        raise SendFailed(reason, Outlook.TEMPORARY) from None
+        raise SendFailed(reason, Retryability.TEMPORARY) from None
     finally:
         alarm.cancel()
 
 
 def _refusal(status: int) -> SendFailed:
     if status == GONE:
-        return SendFailed("The receiver answered 410 Gone.", Outlook.PERMANENT, code=status)
+        return SendFailed("The receiver answered 410 Gone.", Retryability.PERMANENT, code=status)
     remark = ", and redirects are not followed" if 300 <= status < 400 else ""
-    return SendFailed(f"The receiver answered {status}{remark}.", Outlook.TEMPORARY, code=status)
+    return SendFailed(f"The receiver answered {status}{remark}.", Retryability.TEMPORARY, code=status)
 
 
 def _cause(error: Exception) -> str:

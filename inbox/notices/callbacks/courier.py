@@ -11,8 +11,8 @@ from typing import Any
 
 from inbox.blockers.queries.serializers import as_row, timestamp
 from inbox.core.courier import Send
-from inbox.core.events import record
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.events import record_event
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Event, Message
 from inbox.notices.actions.notices import keep_result
@@ -49,7 +49,7 @@ def prepare(message: Message, now: datetime) -> Send | None:
 
 def finish(message: Message, now: datetime) -> None:
     if message.purpose != TEST and (fate := _fate(message)):
-        record(_blocker(message), Event.CALLBACK, by=None, via=Route.CALLBACK, detail=fate)
+        record_event(_blocker(message), Event.CALLBACK, by=None, via=Route.CALLBACK, detail=fate)
     if message.error != _WITHHELD:
         keep_result(message, now)
     if message.error_code == client.GONE:
@@ -61,7 +61,7 @@ def finish(message: Message, now: datetime) -> None:
 def _release(blocker_id: int, revision: int) -> dict[str, Any]:
     blocker = actions.release_answer(blocker_id=blocker_id, revision=revision)
     if blocker is None:
-        raise SendFailed(_WITHHELD, Outlook.PERMANENT)
+        raise SendFailed(_WITHHELD, Retryability.PERMANENT)
     return _event(f"blocker.{blocker.status}", blocker.answered_at, as_row(blocker))
 
 

@@ -10,21 +10,21 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.config import current
 from inbox.core.durations import counted, in_words
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.names import listing
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Message, PageState, Person
-from inbox.models.oncall import Chain, Fate, Page, Text
+from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
 from inbox.notices.actions.notices import post_notice
-from inbox.oncall.actions.texts import hold_paging, is_first_today, queue_text, unlocked
+from inbox.oncall.actions.texts import claim_once_per_day, lock_available, lock_paging, queue_text
 from inbox.oncall.queries import limits as queries
 from inbox.oncall.queries import oncall
 from inbox.oncall.rules import limits
-from inbox.oncall.sms.rules.twilio_errors import Trouble
+from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 ROUNDS = 2
 # A person's pages are this far apart. One that has to wait takes in more rows, while they keep coming.
@@ -42,7 +42,7 @@ _SUBJECTS = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class StepResult:
     """Where a chain stands after a step. With no time to go on, it has ended or waits for people."""
 
     state: PageState
@@ -52,10 +52,10 @@ class Standing:
     is_news: bool = True
 
 
-@write
+@atomic_write
 def advance_chain(*, chain_id: int, blocker_id: int) -> None:
-    blocker = lock(blocker_id)
-    hold_paging()
+    blocker = lock_blocker(blocker_id)
+    lock_paging()
     now = timezone.now()
     chain = Chain.objects.filter(pk=chain_id, due_at__lte=now).select_related("agent").first()
     if chain is None:
@@ -64,19 +64,19 @@ def advance_chain(*, chain_id: int, blocker_id: int) -> None:
     is_new, chain.round = not chain.round, chain.round or 1
     standing = _Run(chain, now).step()
     if standing.state != PageState.PAGING and standing.note != blocker.page_note:
-        record(blocker, Event.PAGING, by=None, via=Route.ENGINE, detail=standing.note)
+        record_event(blocker, Event.PAGING, by=None, via=Route.ENGINE, detail=standing.note)
     if standing.is_news and (is_new or standing.state not in (blocker.page_state, PageState.PAGING)):
         chain.news = URGENT if standing.state == PageState.PAGING else standing.state
     chain.due_at, chain.waits_for_people = standing.due_at, standing.waits_for_people
     chain.save(update_fields=["round", "news", "due_at", "waits_for_people"])
-    change(blocker, page_state=standing.state, page_note=standing.note)
+    save_fields(blocker, page_state=standing.state, page_note=standing.note)
 
 
-@write
+@atomic_write
 def announce_news() -> None:
     """Rows that have the same news share a notice."""
-    hold_paging()
-    owed = unlocked(Chain.objects.filter(news__in=NEWS))
+    lock_paging()
+    owed = lock_available(Chain.objects.filter(news__in=NEWS))
     groups = defaultdict(list)
     for news, note, blocker_id in owed.order_by("pk").values_list("news", "blocker__page_note", "blocker_id"):
         groups[news, note].append(blocker_id)
@@ -89,22 +89,22 @@ def announce_news() -> None:
 class _Run:
     def __init__(self, chain: Chain, now: datetime) -> None:
         self.chain, self.now = chain, now
-        pages = chain.pages.exclude(text__fate=Fate.CANCELLED).select_related("text__person__phone")
+        pages = chain.pages.exclude(text__fate=DeliveryStatus.CANCELLED).select_related("text__person__phone")
         self.pages = list(pages.order_by("pk"))
         self.texts = [page.text for page in self.pages]
         reached = dict.fromkeys(text.person.name for text in self.texts if text.fate in Text.WENT_OUT)
         self.reached = listing([*reached])
 
-    def step(self) -> Standing:
+    def step(self) -> StepResult:
         if self.reached and self.chain.blocker.page_state == PageState.UNANSWERED:
-            return Standing(PageState.UNANSWERED, self.chain.blocker.page_note)
+            return StepResult(PageState.UNANSWERED, self.chain.blocker.page_note)
         return self._waiting_on_last_page() or self._barred() or self._page_next() or self._nobody_left()
 
-    def _waiting_on_last_page(self) -> Standing | None:
+    def _waiting_on_last_page(self) -> StepResult | None:
         if not self.texts:
             return None
         last = self.texts[-1]
-        if last.fate == Fate.WAITING:
+        if last.fate == DeliveryStatus.WAITING:
             return self._texting(last)
         patience_ends = last.at + current().page_next_after
         if (
@@ -112,10 +112,10 @@ class _Run:
             and self.now < patience_ends
             and not oncall.why_unreachable(last.person)
         ):
-            return Standing(PageState.PAGING, f"Paged {self.reached}.", patience_ends)
+            return StepResult(PageState.PAGING, f"Paged {self.reached}.", patience_ends)
         return None
 
-    def _barred(self) -> Standing | None:
+    def _barred(self) -> StepResult | None:
         agent = self.chain.agent
         if not agent.may_page:
             return self._stopped(f"{agent.name} is set not to page.")
@@ -123,11 +123,11 @@ class _Run:
             return self._stopped("Twilio is not set up.", waits_for_people=True)
         if self.chain.texted_at is None and (lifts := queries.asked_too_often_until(self.chain, self.now)):
             why = "This question has already been paged twice in 24 hours."
-            is_news = is_first_today(f"asked-again-{agent.pk}-{self.chain.fingerprint}")
+            is_news = claim_once_per_day(f"asked-again-{agent.pk}-{self.chain.fingerprint}")
             return self._stopped(why, until=lifts, is_news=is_news)
         return None
 
-    def _page_next(self) -> Standing | None:
+    def _page_next(self) -> StepResult | None:
         throttled: dict[str, datetime] = {}
         for round_, person in self._turns_left():
             text = queries.gathering_text(person, self.now)
@@ -144,7 +144,7 @@ class _Run:
             return None
         limit = limits.PAGES_TO_A_PERSON
         why = f"{listing([*throttled])} already had {limit.count} pages in {in_words(limit.window)}."
-        if self.texts and self.texts[-1].fate == Fate.FAILED:
+        if self.texts and self.texts[-1].fate == DeliveryStatus.FAILED:
             why += f" {_what_failed(self.texts[-1])}"
         return self._stopped(why, until=min(throttled.values()))
 
@@ -153,7 +153,8 @@ class _Run:
         refused = {
             text.person_id
             for text in self.texts
-            if text.trouble is Trouble.SET_UP and (self.reached or oncall.phone_of(text.person).fault)
+            if text.error_category is ErrorCategory.SET_UP
+            and (self.reached or oncall.phone_of(text.person).fault)
         }
         people = [person for person in oncall.reachable_chain(self.now) if person.pk not in refused]
         taken = {(page.round, page.text.person_id) for page in self.pages}
@@ -167,20 +168,24 @@ class _Run:
         """While Twilio takes nothing, nobody is billed or woken, so the chain goes round for a day."""
         if self.reached or not self.texts or self.now - self.chain.created_at > limits.DAY:
             return False
-        return self.texts[-1].trouble is Trouble.PASSING and not self.texts[-1].copies
+        return self.texts[-1].error_category is ErrorCategory.PASSING and not self.texts[-1].copies
 
-    def _pause_before(self, person: Person, round_: int) -> Standing | None:
+    def _pause_before(self, person: Person, round_: int) -> StepResult | None:
         last = next((text for text in reversed(self.texts) if text.person_id == person.pk), None)
-        if last is None or last.failed_at is None or last.trouble in (Trouble.OPTED_OUT, Trouble.NUMBER):
+        if (
+            last is None
+            or last.failed_at is None
+            or last.error_category in (ErrorCategory.OPTED_OUT, ErrorCategory.NUMBER)
+        ):
             return None
         until = last.failed_at + (PAUSE_AFTER_FAILURE if round_ <= ROUNDS else PAUSE_IN_OUTAGE)
         if self.now >= until:
             return None
         if self.reached:
-            return Standing(PageState.PAGING, f"Paged {self.reached}. {_what_failed(last)}", until)
+            return StepResult(PageState.PAGING, f"Paged {self.reached}. {_what_failed(last)}", until)
         return self._stopped(f"{_what_failed(last)} It will be tried again.", until=until)
 
-    def _page(self, person: Person, round_: int, text: Text | None) -> Standing:
+    def _page(self, person: Person, round_: int, text: Text | None) -> StepResult:
         if text is None:
             last = queries.recent_texts(person, since=self.now - GATHER).order_by("at").last()
             due_at = min(last.at, self.now) + GATHER if last else None
@@ -193,17 +198,17 @@ class _Run:
         )
         return self._texting(text)
 
-    def _texting(self, text: Text) -> Standing:
+    def _texting(self, text: Text) -> StepResult:
         blocker, look_again = self.chain.blocker, self.now + queries.LOOK_AGAIN
         if blocker.page_state == PageState.NOT_PAGED:
             # It stays so until a text has really gone out.
-            return Standing(PageState.NOT_PAGED, blocker.page_note, look_again)
+            return StepResult(PageState.NOT_PAGED, blocker.page_note, look_again)
         trouble = f" {text.error} Trying again." if text.error else ""
-        return Standing(PageState.PAGING, f"Texting {text.person.name}.{trouble}", look_again)
+        return StepResult(PageState.PAGING, f"Texting {text.person.name}.{trouble}", look_again)
 
-    def _capped(self, lifts: datetime) -> Standing:
+    def _capped(self, lifts: datetime) -> StepResult:
         agent, cap = self.chain.agent, counted(current().pages_per_agent_per_day, "page")
-        if is_first_today(f"page-cap-{agent.pk}"):
+        if claim_once_per_day(f"page-cap-{agent.pk}"):
             post_notice(
                 purpose="page_cap",
                 subject="An agent has reached its daily cap of pages",
@@ -214,7 +219,7 @@ class _Run:
             )
         return self._stopped(f"{agent.name} has reached its daily cap of {cap}.", until=lifts)
 
-    def _nobody_left(self) -> Standing:
+    def _nobody_left(self) -> StepResult:
         if self.reached:
             return self._stopped("")
         people = oncall.chain_at(self.now)
@@ -225,15 +230,17 @@ class _Run:
 
     def _stopped(
         self, why: str, *, until: datetime | None = None, waits_for_people: bool = False, is_news: bool = True
-    ) -> Standing:
+    ) -> StepResult:
         """Only a row that has reached nobody waits for the obstacle to go."""
         if self.reached:
-            return Standing(PageState.UNANSWERED, f"Paged {self.reached}, and nobody answered. {why}".strip())
-        return Standing(PageState.NOT_PAGED, f"Nobody was paged. {why}", until, waits_for_people, is_news)
+            return StepResult(
+                PageState.UNANSWERED, f"Paged {self.reached}, and nobody answered. {why}".strip()
+            )
+        return StepResult(PageState.NOT_PAGED, f"Nobody was paged. {why}", until, waits_for_people, is_news)
 
 
 def _what_failed(text: Text) -> str:
-    outcome = "may not have gone out" if text.fate == Fate.UNKNOWN else "failed"
+    outcome = "may not have gone out" if text.fate == DeliveryStatus.UNKNOWN else "failed"
     return f"The text to {text.person.name} {outcome}. {text.error}"
 
 
@@ -241,4 +248,4 @@ def _hold_back(text: Text, now: datetime) -> None:
     """A message that is locked is being claimed, and that claim waits for the lock that this holds."""
     held = Message.objects.filter(pk=text.message_id, state=Message.State.PENDING, due_at__gt=now)
     for message in held.select_for_update(skip_locked=True):
-        change(message, due_at=min(now + GATHER, message.created_at + GATHER_AT_MOST))
+        save_fields(message, due_at=min(now + GATHER, message.created_at + GATHER_AT_MOST))

@@ -2,11 +2,11 @@
 
 from django.utils import timezone
 
-from inbox.blockers.actions.locking import lock, require_open, require_responder
+from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.core.errors import Conflict
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.signals import nudge
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, PageState, Person
 from inbox.models.oncall import Chain
@@ -28,28 +28,28 @@ def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:
         due_at=now,
         created_at=now,
     )
-    change(blocker, page_state=PageState.PAGING, page_note="About to page the person on call.")
+    save_fields(blocker, page_state=PageState.PAGING, page_note="About to page the person on call.")
     nudge()
 
 
 def stop_paging(blocker: Blocker) -> None:
     """For an urgent row that is settled, or is no longer urgent. The caller holds the row's lock."""
     _end_chain(blocker)
-    change(blocker, page_state=PageState.NONE, page_note="")
+    save_fields(blocker, page_state=PageState.NONE, page_note="")
 
 
-@write
+@atomic_write
 def acknowledge(*, blocker_id: int, by: Person, via: Route) -> Blocker:
     """Stops the paging and leaves the row open. The first acknowledgement stands."""
     require_responder(by)
-    blocker = lock(blocker_id)
+    blocker = lock_blocker(blocker_id)
     require_open(blocker)
     if not blocker.urgent:
         raise Conflict(f"{blocker} is not urgent, so nobody is being paged for it.", code="not_urgent")
     if blocker.page_state != PageState.ACKED:
         _end_chain(blocker)
         _show_acknowledged(blocker, by.name)
-        record(blocker, Event.ACKED, by=by, via=via)
+        record_event(blocker, Event.ACKED, by=by, via=via)
     return blocker
 
 
@@ -58,7 +58,7 @@ def _end_chain(blocker: Blocker) -> None:
 
 
 def _show_acknowledged(blocker: Blocker, name: str) -> None:
-    change(blocker, page_state=PageState.ACKED, page_note=f"Acknowledged by {name}.")
+    save_fields(blocker, page_state=PageState.ACKED, page_note=f"Acknowledged by {name}.")
 
 
 def _acknowledged_by(blocker: Blocker) -> str:

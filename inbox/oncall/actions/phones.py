@@ -11,22 +11,22 @@ from inbox.blockers.actions.locking import require_responder
 from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Conflict, Invalid, TooMany
-from inbox.core.events import record
-from inbox.core.transactions import change, write
+from inbox.core.events import record_event
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 from inbox.models.oncall import Phone, Text
-from inbox.oncall.actions.texts import hold_paging, move_past, queue_text
+from inbox.oncall.actions.texts import lock_paging, queue_text, skip_person
 from inbox.oncall.rules import limits
 from inbox.oncall.rules.phones import read_number
-from inbox.oncall.sms.rules.twilio_errors import Trouble
+from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 CODE_LASTS = timedelta(minutes=10)
 CODE_TRIES = 5
 _NO_CODE = {"new_number": "", "code_seed": "", "code_expires_at": None, "code_tries": 0}
 
 
-@write
+@atomic_write
 def set_number(*, person: Person, typed: str, via: Route) -> Phone:
     """For the command line, where the number counts as confirmed."""
     phone = _locked_phone(person)
@@ -34,7 +34,7 @@ def set_number(*, person: Person, typed: str, via: Route) -> Phone:
     return phone
 
 
-@write
+@atomic_write
 def send_code(*, person: Person, typed: str, via: Route) -> Phone:
     """Pages go on to the old number until the new one is confirmed."""
     require_responder(person)
@@ -42,10 +42,12 @@ def send_code(*, person: Person, typed: str, via: Route) -> Phone:
     number = _free_number(typed, person)
     _text_oneself(person, number, Text.CODE)
     expires_at = timezone.now() + CODE_LASTS
-    change(
+    save_fields(
         phone, new_number=number, code_seed=secrets.token_hex(16), code_expires_at=expires_at, code_tries=0
     )
-    record(None, Event.SETTINGS, by=person, via=via, detail="asked for a code to confirm a phone number")
+    record_event(
+        None, Event.SETTINGS, by=person, via=via, detail="asked for a code to confirm a phone number"
+    )
     return phone
 
 
@@ -56,7 +58,7 @@ def confirm_number(*, person: Person, code: str, via: Route) -> None:
         raise Invalid(f"That is not the code. {advice}", field="code")
 
 
-@write
+@atomic_write
 def send_test_text(*, person: Person, via: Route) -> None:
     """It goes to a number whose texts have failed too, and makes it reachable again if it gets through."""
     require_responder(person)
@@ -66,21 +68,21 @@ def send_test_text(*, person: Person, via: Route) -> None:
     if phone.opted_out:
         raise Conflict("This number has opted out. Text START to the inbox's number first.", field="phone")
     _text_oneself(person, phone.number, Text.TEST)
-    record(None, Event.SETTINGS, by=person, via=via, detail="sent a test text")
+    record_event(None, Event.SETTINGS, by=person, via=via, detail="sent a test text")
 
 
-@write
+@atomic_write
 def remove_number(*, person: Person, via: Route) -> None:
-    change(_locked_phone(person), number=None, opted_out=False, fault="", fault_code=None, **_NO_CODE)
-    record(None, Event.SETTINGS, by=person, via=via, detail="removed their phone number")
-    move_past(person)
+    save_fields(_locked_phone(person), number=None, opted_out=False, fault="", fault_code=None, **_NO_CODE)
+    record_event(None, Event.SETTINGS, by=person, via=via, detail="removed their phone number")
+    skip_person(person)
 
 
 def set_opted_out(person: Person, opted_out: bool) -> None:
     phone = _locked_phone(person)
     if phone.opted_out != opted_out:
-        change(phone, opted_out=opted_out)
-        record(
+        save_fields(phone, opted_out=opted_out)
+        record_event(
             None,
             Event.SETTINGS,
             by=person,
@@ -88,9 +90,9 @@ def set_opted_out(person: Person, opted_out: bool) -> None:
             detail=f"texted {'STOP' if opted_out else 'START'}",
         )
     if opted_out:
-        move_past(person)
-    elif phone.trouble is Trouble.NUMBER:
-        change(phone, fault="", fault_code=None)
+        skip_person(person)
+    elif phone.error_category is ErrorCategory.NUMBER:
+        save_fields(phone, fault="", fault_code=None)
 
 
 def awaits_code(phone: Phone) -> bool:
@@ -103,7 +105,7 @@ def code_of(phone: Phone) -> str:
     return f"{int(keyed.hexdigest(), 16) % 1_000_000:06}"
 
 
-@write
+@atomic_write
 def _try_code(person: Person, typed: str, via: Route) -> int | None:
     """None if it was right; otherwise how many tries are left."""
     phone = _locked_phone(person)
@@ -111,14 +113,14 @@ def _try_code(person: Person, typed: str, via: Route) -> int | None:
         raise Conflict("That code has expired or is used up. Ask for a new one.", field="code")
     digits = "".join(str(unicodedata.decimal(character, "")) for character in typed[:100])
     if not constant_time_compare(digits, code_of(phone)):
-        change(phone, code_tries=phone.code_tries + 1)
+        save_fields(phone, code_tries=phone.code_tries + 1)
         return CODE_TRIES - phone.code_tries
     _take_number(phone, _free_number(phone.new_number, person), by=person, via=via)
     return None
 
 
 def _locked_phone(person: Person) -> Phone:
-    hold_paging()
+    lock_paging()
     person.phone = Phone.objects.get_or_create(person=person)[0]
     return person.phone
 
@@ -134,8 +136,8 @@ def _free_number(typed: str, person: Person) -> str:
 
 def _take_number(phone: Phone, number: str, *, by: Person | None, via: Route) -> None:
     Phone.objects.filter(number=number).update(number=None)  # A team's phone passes on from one who left.
-    change(phone, number=number, opted_out=False, fault="", fault_code=None, **_NO_CODE)
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"set the phone number of {phone.person.name}")
+    save_fields(phone, number=number, opted_out=False, fault="", fault_code=None, **_NO_CODE)
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"set the phone number of {phone.person.name}")
 
 
 def _text_oneself(person: Person, number: str, purpose: str) -> None:

@@ -9,9 +9,9 @@ from django.utils import timezone
 from inbox.blockers.actions.locking import require_responder
 from inbox.config import current
 from inbox.core.errors import Conflict, Invalid, NotFound
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.signals import nudge
-from inbox.core.transactions import change, hold, write
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 from inbox.models.oncall import Override, Rota, RotaMember
@@ -24,7 +24,7 @@ _FURTHEST_AHEAD = timedelta(days=2 * 366)
 MOST_OVERRIDES = 200
 
 
-@write
+@atomic_write
 def add_to_rota(*, person: Person, via: Route, by: Person | None = None) -> None:
     _require_able_to_answer(person)
 
@@ -36,7 +36,7 @@ def add_to_rota(*, person: Person, via: Route, by: Person | None = None) -> None
     _rearrange(append, f"added {person.name} to the rota", by=by, via=via)
 
 
-@write
+@atomic_write
 def remove_from_rota(*, person: Person, by: Person, via: Route) -> None:
     def remove(people: list[Person]) -> None:
         del people[_position(person, people)]
@@ -44,7 +44,7 @@ def remove_from_rota(*, person: Person, by: Person, via: Route) -> None:
     _rearrange(remove, f"took {person.name} off the rota", by=by, via=via)
 
 
-@write
+@atomic_write
 def move_in_rota(*, person: Person, places: int, by: Person, via: Route) -> None:
     def move(people: list[Person]) -> None:
         position = _position(person, people)
@@ -53,16 +53,16 @@ def move_in_rota(*, person: Person, places: int, by: Person, via: Route) -> None
     _rearrange(move, f"moved {person.name} {'up' if places < 0 else 'down'} the rota", by=by, via=via)
 
 
-@write
-def hand_over_now(*, person: Person, by: Person, via: Route) -> None:
+@atomic_write
+def start_shift_now(*, person: Person, by: Person, via: Route) -> None:
     """They take the rest of this shift, and the rota goes on from them."""
     _require_able_to_answer(person)
     rota = _restated(by)
-    change(rota, turn=_position(person, [member.person for member in members()]))
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"gave {person.name} the current shift")
+    save_fields(rota, turn=_position(person, [member.person for member in members()]))
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"gave {person.name} the current shift")
 
 
-@write
+@atomic_write
 def set_schedule(
     *, length: timedelta, handover_date: date, handover_time: time, zone: ZoneInfo, by: Person, via: Route
 ) -> None:
@@ -72,10 +72,10 @@ def set_schedule(
     schedule = Schedule(datetime.combine(handover_date, handover_time), length, zone)
     _count_from_now(rota, schedule, now, shift_length=length, time_zone=zone.key)
     detail = f"set shifts of {shift_length_in_words(length)}, changing at {handover_time:%H:%M} {zone.key}"
-    record(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
 
 
-@write
+@atomic_write
 def add_override(*, person: Person, starts_at: datetime, ends_at: datetime, by: Person, via: Route) -> None:
     require_responder(by)
     _require_able_to_answer(person)
@@ -88,16 +88,18 @@ def add_override(*, person: Person, starts_at: datetime, ends_at: datetime, by: 
         raise Conflict(f"There are already {MOST_OVERRIDES} overrides. Remove one first.")
     Override.objects.create(person=person, starts_at=starts_at, ends_at=ends_at)
     detail = f"put {person.name} on call from {starts_at:%Y-%m-%d %H:%M %Z} to {ends_at:%Y-%m-%d %H:%M %Z}"
-    record(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
     nudge()
 
 
-@write
+@atomic_write
 def remove_override(*, override_id: int, by: Person, via: Route) -> None:
     require_responder(by)
     for override in Override.objects.filter(pk=override_id).select_related("person"):
         override.delete()
-        record(None, Event.SETTINGS, by=by, via=via, detail=f"removed an override of {override.person.name}")
+        record_event(
+            None, Event.SETTINGS, by=by, via=via, detail=f"removed an override of {override.person.name}"
+        )
 
 
 def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person | None, via: Route) -> None:
@@ -110,8 +112,8 @@ def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person 
     RotaMember.objects.bulk_create(
         RotaMember(rota=rota, person=person, position=position) for position, person in enumerate(people)
     )
-    change(rota, turn=people.index(holder) if holder else 0)
-    record(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    save_fields(rota, turn=people.index(holder) if holder else 0)
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
     nudge()
 
 
@@ -119,7 +121,7 @@ def _restated(by: Person | None) -> Rota:
     """The rota, locked, and counted from the current shift."""
     if by is not None:
         require_responder(by)
-    hold("rota")
+    advisory_lock("rota")
     now, zone = timezone.now(), current().time_zone
     rota = Rota.objects.first() or Rota.objects.create(
         shift_length=_FIRST_SHIFT_LENGTH,
@@ -134,7 +136,7 @@ def _restated(by: Person | None) -> Rota:
 
 def _count_from_now(rota: Rota, schedule: Schedule, now: datetime, **also: object) -> None:
     handover = schedule.wall_clock_end(schedule.shift_at(now))
-    change(rota, handover_date=handover.date(), handover_time=handover.time(), **also)
+    save_fields(rota, handover_date=handover.date(), handover_time=handover.time(), **also)
 
 
 def _position(person: Person, people: list[Person]) -> int:

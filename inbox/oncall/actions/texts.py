@@ -1,6 +1,6 @@
 """Queueing texts, and keeping what became of them.
 
-Locks are taken in one order: a blocker or a message, then `hold_paging`. Nothing here locks a blocker, so
+Locks are taken in one order: a blocker or a message, then `lock_paging`. Nothing here locks a blocker, so
 what happens to a text only wakes its rows' chains, and the engine draws the consequences one row at a time.
 """
 
@@ -9,30 +9,30 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inbox.core.events import record_for_each
+from inbox.core.events import record_events
 from inbox.core.marks import marked_at
 from inbox.core.outbox import enqueue
 from inbox.core.set_marks import set_mark
 from inbox.core.signals import nudge
-from inbox.core.transactions import change, hold, write
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.models import Agent, Event, Message, PageState, Person
-from inbox.models.oncall import Chain, Fate, Phone, Text
+from inbox.models.oncall import Chain, DeliveryStatus, Phone, Text
 from inbox.notices.actions.notices import post_notice
 from inbox.oncall.rules import limits
 from inbox.oncall.sms.rules import twilio_errors
-from inbox.oncall.sms.rules.twilio_errors import Trouble
+from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 _FATE_OF_STATUS = {
-    **dict.fromkeys(("accepted", "queued", "sending"), Fate.ACCEPTED),
-    "sent": Fate.SENT,
-    **dict.fromkeys(("delivered", "read"), Fate.DELIVERED),
-    **dict.fromkeys(("undelivered", "failed", "canceled"), Fate.FAILED),
+    **dict.fromkeys(("accepted", "queued", "sending"), DeliveryStatus.ACCEPTED),
+    "sent": DeliveryStatus.SENT,
+    **dict.fromkeys(("delivered", "read"), DeliveryStatus.DELIVERED),
+    **dict.fromkeys(("undelivered", "failed", "canceled"), DeliveryStatus.FAILED),
 }
-_STILL_MOVING = [Fate.WAITING, Fate.UNKNOWN, Fate.ACCEPTED, Fate.SENT]
+_STILL_MOVING = [DeliveryStatus.WAITING, DeliveryStatus.UNKNOWN, DeliveryStatus.ACCEPTED, DeliveryStatus.SENT]
 
 
-def hold_paging() -> None:
-    hold("paging")
+def lock_paging() -> None:
+    advisory_lock("paging")
 
 
 def queue_text(person: Person, *, number: str, purpose: str, due_at: datetime | None = None) -> Text:
@@ -42,93 +42,96 @@ def queue_text(person: Person, *, number: str, purpose: str, due_at: datetime | 
     )
 
 
-@write
+@atomic_write
 def report_status(*, text_id: int | None, sid: str, status: str, error_code: int | None) -> None:
     """Twilio's word on a text. With `text_id` it is understood even before the send has been recorded."""
-    hold_paging()
+    lock_paging()
     texts = Text.objects.select_related("person").filter(copies__gt=0)
     text = (texts.filter(pk=text_id) if text_id else texts.filter(sid=sid)).first()
     fate = _FATE_OF_STATUS.get(status)
     if text is None or fate is None:
         return
-    if text.sid not in (None, sid) and fate != Fate.DELIVERED:
+    if text.sid not in (None, sid) and fate != DeliveryStatus.DELIVERED:
         return  # It is about a copy that was cut off, and another has gone out since.
-    change(text, sid=text.sid or sid)
-    if fate == Fate.FAILED:
+    save_fields(text, sid=text.sid or sid)
+    if fate == DeliveryStatus.FAILED:
         fail(text, twilio_errors.explain(error_code, otherwise="Twilio could not deliver it"), error_code)
     else:
-        move_on(text, fate)
+        advance_status(text, fate)
 
 
-def move_on(text: Text, fate: Fate) -> None:
+def advance_status(text: Text, fate: DeliveryStatus) -> None:
     """Only ever forward, since Twilio's reports come late, twice and out of order."""
-    if text.fate not in _STILL_MOVING or fate in _STILL_MOVING[: _STILL_MOVING.index(Fate(text.fate)) + 1]:
+    if (
+        text.fate not in _STILL_MOVING
+        or fate in _STILL_MOVING[: _STILL_MOVING.index(DeliveryStatus(text.fate)) + 1]
+    ):
         return
     name, had_gone_out = text.person.name, text.fate in Text.WENT_OUT
-    change(text, fate=fate)
+    save_fields(text, fate=fate)
     if fate in Text.WENT_OUT and not had_gone_out:
-        change(text, at=timezone.now(), error="", error_code=None)
-        tell_history(text, f"Texted {name}.")
+        save_fields(text, at=timezone.now(), error="", error_code=None)
+        record_on_rows(text, f"Texted {name}.")
         _clear_faults(text)
-    if fate == Fate.DELIVERED:
-        tell_history(text, f"The text to {name} was delivered.")
-    elif fate == Fate.UNKNOWN:
-        change(text, failed_at=timezone.now())
-        tell_history(text, f"The text to {name} may or may not have gone out. {text.error}")
+    if fate == DeliveryStatus.DELIVERED:
+        record_on_rows(text, f"The text to {name} was delivered.")
+    elif fate == DeliveryStatus.UNKNOWN:
+        save_fields(text, failed_at=timezone.now())
+        record_on_rows(text, f"The text to {name} may or may not have gone out. {text.error}")
     if not had_gone_out:
-        wake(Chain.objects.filter(pages__text=text))
+        reschedule(Chain.objects.filter(pages__text=text))
 
 
 def fail(text: Text, reason: str, code: int | None) -> None:
     if text.fate not in _STILL_MOVING:
         return
-    change(text, fate=Fate.FAILED, failed_at=timezone.now(), error=reason, error_code=code)
-    tell_history(text, f"The text to {text.person.name} failed. {reason}")
+    save_fields(text, fate=DeliveryStatus.FAILED, failed_at=timezone.now(), error=reason, error_code=code)
+    record_on_rows(text, f"The text to {text.person.name} failed. {reason}")
     phone = Phone.objects.filter(person_id=text.person_id, number=text.number)
-    if text.trouble is Trouble.OPTED_OUT:
+    if text.error_category is ErrorCategory.OPTED_OUT:
         phone.update(opted_out=True)
-    elif text.trouble is not Trouble.PASSING:
+    elif text.error_category is not ErrorCategory.PASSING:
         phone.update(fault=reason, fault_code=code)
-    if text.trouble is Trouble.SET_UP and is_first_today(f"twilio-error-{code}"):
+    if text.error_category is ErrorCategory.SET_UP and claim_once_per_day(f"twilio-error-{code}"):
         post_notice(purpose="twilio", subject="Texts are failing: Twilio needs an admin", lines=[reason])
-    wake(Chain.objects.filter(pages__text=text))
+    reschedule(Chain.objects.filter(pages__text=text))
 
 
-def tell_history(text: Text, detail: str) -> None:
+def record_on_rows(text: Text, detail: str) -> None:
     rows = text.pages.filter(revision__isnull=False).values_list("chain__blocker_id", flat=True)
-    record_for_each(list(rows), Event.PAGING, at=timezone.now(), detail=detail)
+    record_events(list(rows), Event.PAGING, at=timezone.now(), detail=detail)
 
 
-def wake(chains: QuerySet[Chain]) -> None:
-    if unlocked(chains.filter(live=True)).update(due_at=timezone.now(), waits_for_people=False):
+def reschedule(chains: QuerySet[Chain]) -> None:
+    if lock_available(chains.filter(live=True)).update(due_at=timezone.now(), waits_for_people=False):
         nudge()
 
 
-def move_past(person: Person) -> None:
+def skip_person(person: Person) -> None:
     """For someone who can no longer answer: no row waits out their turn."""
-    hold_paging()
-    wake(Chain.objects.filter(due_at__isnull=False, pages__text__person=person))
+    lock_paging()
+    reschedule(Chain.objects.filter(due_at__isnull=False, pages__text__person=person))
 
 
 def page_held_rows(agent: Agent) -> None:
     """For an agent that may now page: its rows that have reached nobody are looked at again."""
-    hold_paging()
-    wake(Chain.objects.filter(agent=agent, blocker__page_state=PageState.NOT_PAGED))
+    lock_paging()
+    reschedule(Chain.objects.filter(agent=agent, blocker__page_state=PageState.NOT_PAGED))
 
 
-@write
-def wake_those_waiting_for_people() -> None:
-    hold_paging()
-    wake(Chain.objects.filter(waits_for_people=True))
+@atomic_write
+def reschedule_waiting_for_people() -> None:
+    lock_paging()
+    reschedule(Chain.objects.filter(waits_for_people=True))
 
 
-def unlocked(chains: QuerySet[Chain]) -> QuerySet[Chain]:
+def lock_available(chains: QuerySet[Chain]) -> QuerySet[Chain]:
     """A chain that is locked is being ended by an answer, and waiting for that could deadlock."""
     free = Chain.objects.filter(pk__in=chains).select_for_update(no_key=True, skip_locked=True)
     return Chain.objects.filter(pk__in=list(free.values_list("pk", flat=True)))
 
 
-def is_first_today(what: str) -> bool:
+def claim_once_per_day(what: str) -> bool:
     """True at most once in 24 hours for each `what`."""
     now, last = timezone.now(), marked_at(what)
     if last is not None and timedelta(0) <= now - last < limits.DAY:
@@ -141,11 +144,12 @@ def _clear_faults(text: Text) -> None:
     """Twilio took a text, so this number and the account are worth trying again, also for older rows."""
     for phone in Phone.objects.exclude(fault=""):
         of_the_account = (
-            phone.trouble is Trouble.SET_UP and phone.fault_code not in twilio_errors.SET_UP_FOR_ONE_NUMBER
+            phone.error_category is ErrorCategory.SET_UP
+            and phone.fault_code not in twilio_errors.SET_UP_FOR_ONE_NUMBER
         )
         if of_the_account or phone.number == text.number:
-            change(phone, fault="", fault_code=None)
-            wake(
+            save_fields(phone, fault="", fault_code=None)
+            reschedule(
                 Chain.objects.filter(
                     pages__text__person=phone.person_id, blocker__page_state=PageState.NOT_PAGED
                 )

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from inbox.config import current
 from inbox.core.vocabulary import Status
 from inbox.models import Agent, Person
-from inbox.models.oncall import Chain, Fate, Page, Text
+from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
 from inbox.oncall.rules import limits
 from inbox.oncall.rules.limits import Limit
 
@@ -22,7 +22,7 @@ def recent_texts(person: Person, *, since: datetime) -> QuerySet[Text]:
 def gathering_text(person: Person, now: datetime) -> Text | None:
     """A page that is not worded yet, so that more rows can join it."""
     waiting = recent_texts(person, since=now - LOOK_AGAIN).filter(
-        fate=Fate.WAITING, number=person.phone.number
+        fate=DeliveryStatus.WAITING, number=person.phone.number
     )
     return waiting.filter(pages__revision=None, message__tries=0).first()
 
@@ -32,7 +32,9 @@ def throttled_until(person: Person, now: datetime, *, besides: Text | None = Non
     limit = limits.PAGES_TO_A_PERSON
     texts = list(recent_texts(person, since=now - limit.window))
     sent = [text.at for text in texts for _ in range(text.copies)]
-    on_the_way = [now for text in texts if text.fate == Fate.WAITING and not text.copies and text != besides]
+    on_the_way = [
+        now for text in texts if text.fate == DeliveryStatus.WAITING and not text.copies and text != besides
+    ]
     if limit.lifts_at(sent + on_the_way, now) is None:
         return None
     return limit.lifts_at(sent, now) or now + LOOK_AGAIN
@@ -44,7 +46,7 @@ def capped_until(agent: Agent, now: datetime) -> datetime | None:
     if not limit.count:
         return None
     pages = Page.objects.filter(agent=agent, created_at__gt=now - limit.window)
-    billed = pages.filter(Q(text__copies__gt=0) | Q(text__fate=Fate.WAITING))
+    billed = pages.filter(Q(text__copies__gt=0) | Q(text__fate=DeliveryStatus.WAITING))
     return limit.lifts_at(dict(billed.order_by("-pk").values_list("text_id", "created_at")).values(), now)
 
 
@@ -69,7 +71,7 @@ def asked_too_often_until(chain: Chain, now: datetime) -> datetime | None:
 def pages_for(blocker_id: int) -> QuerySet[Page]:
     """Those that went out, or may have."""
     pages = Page.objects.filter(chain__blocker_id=blocker_id, revision__isnull=False, text__copies__gt=0)
-    return pages.exclude(text__fate=Fate.FAILED)
+    return pages.exclude(text__fate=DeliveryStatus.FAILED)
 
 
 def last_row_paged_to(person: Person, now: datetime) -> int | None:

@@ -8,9 +8,9 @@ from django.db.models import Count
 from inbox.config import current
 from inbox.core.ids import listed
 from inbox.models import PageState, Person
-from inbox.models.oncall import Chain, Fate, Override, Phone, RotaMember, Text
+from inbox.models.oncall import Chain, DeliveryStatus, Override, Phone, RotaMember, Text
 from inbox.oncall.rules.rota import starting_with
-from inbox.oncall.sms.rules.twilio_errors import Trouble
+from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 NOBODY_ON_CALL = "Nobody is on call."
 _WOULD_PAGE_NOBODY = "Nobody is on call, so an urgent row would page nobody."
@@ -55,7 +55,7 @@ def why_unreachable(person: Person) -> str:
         return "has no confirmed phone number"
     if phone.opted_out:
         return "has opted out by texting STOP, until they text START"
-    if phone.trouble is Trouble.NUMBER:
+    if phone.error_category is ErrorCategory.NUMBER:
         return f"takes no texts: {phone.fault[0].lower()}{phone.fault[1:].rstrip('.')}"
     return ""
 
@@ -85,13 +85,13 @@ def paging_warnings(now: datetime, *, for_admin: bool) -> list[str]:
 
 def set_up_faults() -> list[str]:
     faulty = Phone.objects.exclude(fault="").filter(person__is_active=True)
-    return sorted({phone.fault for phone in faulty if phone.trouble is Trouble.SET_UP})
+    return sorted({phone.fault for phone in faulty if phone.error_category is ErrorCategory.SET_UP})
 
 
 def pages_by_fate() -> dict[str, int]:
     """A text that lists several rows counts once."""
     counts = Text.objects.filter(purpose=Text.PAGE).values_list("fate").annotate(Count("pk"))
-    return dict.fromkeys(Fate.values, 0) | dict(counts)
+    return dict.fromkeys(DeliveryStatus.values, 0) | dict(counts)
 
 
 def _rows_that_nobody_has() -> list[str]:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from inbox.models import Person, Role
 from inbox.models.oncall import Override, Rota, Text
 from inbox.oncall.queries.oncall import members, phone_of, why_unreachable
-from inbox.oncall.sms.rules.twilio_errors import Trouble
+from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 _TEXTS_SHOWN = 5
 
@@ -56,7 +56,7 @@ def reachability(person: Person) -> str:
     if why := why_unreachable(person):
         return f"{person.name} {why}."
     phone = phone_of(person)
-    if phone.trouble is Trouble.SET_UP:
+    if phone.error_category is ErrorCategory.SET_UP:
         return f"The last text failed. {phone.fault}"
     return ""
 

@@ -5,12 +5,12 @@ from datetime import datetime
 from django.utils import timezone
 
 from inbox.blockers.actions.answering import give_verdict
-from inbox.blockers.actions.locking import lock
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.blockers import how_it_was_settled
 from inbox.blockers.rules import options
 from inbox.core.errors import Conflict, Refused
 from inbox.core.links import base_url, blocker_url
-from inbox.core.transactions import change, hold, write
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, PageState, Person
 from inbox.models.oncall import Reply
@@ -23,10 +23,10 @@ from inbox.oncall.sms.rules.replies import Keyword, Said, read_keyword, read_rep
 _NOTHING = "Nothing was answered"
 
 
-@write
+@atomic_write
 def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") -> str:
     """Returns the words to text back. A stranger gets none, and neither does a text that was seen before."""
-    hold("reply", sender)
+    advisory_lock("reply", sender)
     now = timezone.now()
     person = Person.objects.filter(phone__number=sender).select_related("phone").first()
     reply, is_new = Reply.objects.get_or_create(sid=sid, defaults={"person": person, "at": now})
@@ -43,9 +43,9 @@ def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") ->
         # Without a cap, a phone's auto-reply and the inbox would text each other for ever.
         if limits.ERROR_REPLIES.lifts_at(_errors_in_a_row(person, now), now):
             return ""
-        change(reply, drew_error=True)
+        save_fields(reply, drew_error=True)
         return refusal.detail
-    change(reply, took_effect=True)
+    save_fields(reply, took_effect=True)
     return confirmation
 
 
@@ -55,7 +55,7 @@ def _act_on(said: Said, person: Person, now: datetime) -> str:
     if not queries.pages_for(said.number).exists():
         # The same words for a row that does not exist.
         raise Conflict(f"{_NOTHING}: nobody was paged for #{said.number}. See {base_url()}/")
-    blocker = lock(said.number)
+    blocker = lock_blocker(said.number)
     if not blocker.is_open:
         raise Conflict(how_it_was_settled(blocker))
     if said.word is None:

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from inbox.config import Config, current
 from inbox.core.inputs import label
-from inbox.core.send_errors import Outlook, SendFailed
+from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.time_limit import within
-from inbox.oncall.sms.rules.twilio_errors import BAD_CALLBACK, Trouble, explain, trouble_of
+from inbox.oncall.sms.rules.twilio_errors import BAD_CALLBACK, ErrorCategory, error_category_of, explain
 
 Result = TypeVar("Result")
 
@@ -46,14 +46,14 @@ def check_credentials() -> None:
     """Fetches the account, and sends nothing. Raises `SendFailed` if it could not send pages."""
     config = current()
     if not config.sms_is_on:
-        raise SendFailed("Set TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_FROM.", Outlook.PERMANENT)
+        raise SendFailed("Set TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_FROM.", Retryability.PERMANENT)
     account = _call(lambda client: client.api.accounts(config.twilio_account_sid).fetch(), config, peer="")
     if account.status not in (None, "active"):
-        raise SendFailed(f"The Twilio account is {label(str(account.status))}.", Outlook.PERMANENT)
+        raise SendFailed(f"The Twilio account is {label(str(account.status))}.", Retryability.PERMANENT)
     if account.type == "Trial":
         raise SendFailed(
             "This is a Twilio trial account, which cannot send a text of its own wording. Upgrade it.",
-            Outlook.PERMANENT,
+            Retryability.PERMANENT,
         )
 
 
@@ -107,10 +107,10 @@ def _call(request: Callable[[Any], Result], config: Config, *, peer: str) -> Res
         raise _refused(refusal.status, refusal.code, str(refusal.msg)) from None
     except (RequestException, TimeoutError) as error:
         if _never_connected(error):
-            raise SendFailed("Twilio could not be reached.", Outlook.TEMPORARY) from None
-        raise SendFailed("Twilio did not finish answering.", Outlook.UNKNOWN) from None
+            raise SendFailed("Twilio could not be reached.", Retryability.TEMPORARY) from None
+        raise SendFailed("Twilio did not finish answering.", Retryability.UNKNOWN) from None
     except ValueError:
-        raise SendFailed("Twilio's answer could not be read.", Outlook.UNKNOWN) from None
+        raise SendFailed("Twilio's answer could not be read.", Retryability.UNKNOWN) from None
     finally:
         http.session.close()
 
@@ -119,14 +119,18 @@ def _refused(status: int, code: object, said: str) -> SendFailed:
     # For an answer that is not JSON, the library gives the HTTP status as the code.
     known = code if isinstance(code, int) and status < code < 2**31 else None
     if status >= 500 or status in (408, 429):
-        known = known if trouble_of(known) is Trouble.PASSING else None
+        known = known if error_category_of(known) is ErrorCategory.PASSING else None
         reason = explain(known, otherwise=f"Twilio answered HTTP {status}")
-        return SendFailed(reason, Outlook.TEMPORARY, code=known)
+        return SendFailed(reason, Retryability.TEMPORARY, code=known)
     if known is None:
         reason = f"Twilio answered HTTP {status}. Check the TWILIO_ settings and INBOX_TWILIO_API_URL."
-        return SendFailed(reason, Outlook.PERMANENT, code=status)
-    outlook = Outlook.TEMPORARY if trouble_of(known) is Trouble.PASSING else Outlook.PERMANENT
-    return SendFailed(explain(known, otherwise=label(said)), outlook, code=known)
+        return SendFailed(reason, Retryability.PERMANENT, code=status)
+    retryability = (
+        Retryability.TEMPORARY
+        if error_category_of(known) is ErrorCategory.PASSING
+        else Retryability.PERMANENT
+    )
+    return SendFailed(explain(known, otherwise=label(said)), retryability, code=known)
 
 
 def _never_connected(error: Exception) -> bool:

@@ -7,9 +7,9 @@ from inbox.blockers.queries.blockers import is_told_apart_by_evidence
 from inbox.config import current
 from inbox.core import links
 from inbox.core.courier import Send
-from inbox.core.transactions import change
+from inbox.core.transactions import save_fields
 from inbox.models import Blocker, Message
-from inbox.models.oncall import Chain, Fate, Page, Text
+from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
 from inbox.oncall.actions import phones, texts
 from inbox.oncall.queries import oncall
 from inbox.oncall.queries.limits import throttled_until
@@ -25,12 +25,12 @@ _STALE_AFTER = timedelta(minutes=5)
 def prepare(message: Message, now: datetime) -> Send | None:
     text = _locked_text(message)
     # Its fate is already known if Twilio has reported on a try that was cut off.
-    if text.fate != Fate.WAITING or not current().sms_is_on:
+    if text.fate != DeliveryStatus.WAITING or not current().sms_is_on:
         return None
     body = _word_page(text, now) if text.purpose == Text.PAGE else _word_other(text)
     if body is None:
         return None
-    change(text, copies=message.interruptions + 1, at=now)
+    save_fields(text, copies=message.interruptions + 1, at=now)
     status_url = f"{links.base_url()}/twilio/status?text={text.pk}"
     return partial(client.send_text, to=text.number, body=body, status_url=status_url)
 
@@ -38,29 +38,29 @@ def prepare(message: Message, now: datetime) -> Send | None:
 def finish(message: Message, now: datetime) -> None:
     text = _locked_text(message)
     if message.state == Message.State.SENT:
-        change(text, sid=message.reference[:64])
-        texts.move_on(text, Fate.ACCEPTED)
-    elif text.fate == Fate.WAITING:
-        change(text, copies=message.interruptions, error=message.error)
+        save_fields(text, sid=message.reference[:64])
+        texts.advance_status(text, DeliveryStatus.ACCEPTED)
+    elif text.fate == DeliveryStatus.WAITING:
+        save_fields(text, copies=message.interruptions, error=message.error)
         _did_not_go_out(text, message)
     if text.copies and message.state != Message.State.PENDING:
         first_pages = Chain.objects.filter(pages__text=text, pages__revision__isnull=False, texted_at=None)
-        texts.unlocked(first_pages).update(texted_at=now)
+        texts.lock_available(first_pages).update(texted_at=now)
 
 
 def _did_not_go_out(text: Text, message: Message) -> None:
     if message.state == Message.State.PENDING:
         if message.tries == 1:
-            texts.tell_history(text, f"The text to {text.person.name} will be tried again. {message.error}")
-            texts.wake(Chain.objects.filter(pages__text=text))
+            texts.record_on_rows(text, f"The text to {text.person.name} will be tried again. {message.error}")
+            texts.reschedule(Chain.objects.filter(pages__text=text))
     elif message.state == Message.State.FAILED and (message.error_code or not text.copies):
         texts.fail(text, message.error, message.error_code)
     else:
-        texts.move_on(text, Fate.UNKNOWN if text.copies else Fate.CANCELLED)
+        texts.advance_status(text, DeliveryStatus.UNKNOWN if text.copies else DeliveryStatus.CANCELLED)
 
 
 def _locked_text(message: Message) -> Text:
-    texts.hold_paging()
+    texts.lock_paging()
     return Text.objects.select_related("person__phone").get(message=message)
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from inbox.config import current
 from inbox.core.errors import Refused
 from inbox.core.vocabulary import Route
-from inbox.models.oncall import Fate
+from inbox.models.oncall import DeliveryStatus
 from inbox.oncall.actions import phones as actions
 from inbox.oncall.queries import oncall
 from inbox.oncall.queries import rota as queries
@@ -34,7 +34,7 @@ def _show(request: PageRequest, refusal: Refused | None = None) -> HttpResponse:
         "code_lasts": actions.CODE_LASTS,
         "is_on_rota": person in oncall.chain_at(timezone.now()),
         "texts": texts,
-        "is_sending": any(text.fate == Fate.WAITING for text in texts),
+        "is_sending": any(text.fate == DeliveryStatus.WAITING for text in texts),
     }
     return forms.page(request, "oncall/phone", refusal=refusal, **context)
 

@@ -99,7 +99,7 @@ def _move(request: PageRequest, places: int) -> HttpResponse:
 
 def _hand_over(request: PageRequest) -> HttpResponse:
     person = _person(request)
-    actions.hand_over_now(person=person, by=request.user, via=Route.WEB)
+    actions.start_shift_now(person=person, by=request.user, via=Route.WEB)
     return forms.done(request, f"{person.name} has the current shift.")
 
 

@@ -6,9 +6,9 @@ from django.core.exceptions import ValidationError
 
 from inbox.config import readers
 from inbox.core.errors import Invalid
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import read_typed
-from inbox.core.transactions import change, write
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person
 
@@ -27,13 +27,13 @@ def set_password(*, person: Person, password: str, via: Route) -> None:
     _store_password(person, make_password(password), via)
 
 
-@write
+@atomic_write
 def _store_password(person: Person, hashed: str, via: Route) -> None:
-    change(person, password=hashed)
-    record(None, Event.SETTINGS, by=person, via=via, detail="set their password")
+    save_fields(person, password=hashed)
+    record_event(None, Event.SETTINGS, by=person, via=via, detail="set their password")
 
 
-@write
+@atomic_write
 def set_time_zone(*, person: Person, name: str, via: Route) -> None:
     """An empty name means the inbox's own zone."""
     zone = (
@@ -41,13 +41,15 @@ def set_time_zone(*, person: Person, name: str, via: Route) -> None:
         if name.strip()
         else ""
     )
-    change(person, time_zone=zone)
-    record(None, Event.SETTINGS, by=person, via=via, detail=f"set their time zone to {zone or 'the default'}")
+    save_fields(person, time_zone=zone)
+    record_event(
+        None, Event.SETTINGS, by=person, via=via, detail=f"set their time zone to {zone or 'the default'}"
+    )
 
 
-@write
+@atomic_write
 def revoke_personal_token(*, person: Person, token_id: int, via: Route) -> None:
     """Harmless to repeat, and never touches another person's token."""
     deleted, _ = person.tokens.filter(pk=token_id).delete()
     if deleted:
-        record(None, Event.SETTINGS, by=person, via=via, detail="revoked a personal token")
+        record_event(None, Event.SETTINGS, by=person, via=via, detail="revoked a personal token")

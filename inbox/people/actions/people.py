@@ -6,51 +6,51 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from inbox.core.errors import Conflict
-from inbox.core.events import record
+from inbox.core.events import record_event
 from inbox.core.inputs import label
 from inbox.core.names import is_among, read_name
-from inbox.core.tokens import PERSON_PREFIX, digest, new_token
-from inbox.core.transactions import change, hold, write
+from inbox.core.tokens import PERSON_PREFIX, new_token, sha256_hex
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person, PersonalToken, Role, SignInLink
-from inbox.oncall.actions.texts import move_past
+from inbox.oncall.actions.texts import skip_person
 from inbox.people.queries import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)
 
 
-@write
+@atomic_write
 def add_person(*, name: str, role: Role, via: Route, by: Person | None = None) -> Person:
     name = Person.normalize_username(read_name(name))
-    hold("people")
+    advisory_lock("people")
     if is_among(name, Person.objects.values_list("username", flat=True)):
         raise Conflict(f"There is already a person named {name}.", field="name")
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"added {name} as {role}")
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"added {name} as {role}")
     return Person.objects.create(username=name, role=role, password=make_password(None))
 
 
-@write
+@atomic_write
 def invite_person(*, name: str, role: Role, by: Person, via: Route) -> tuple[Person, str]:
     """The new person, and the token of their first sign-in link."""
     person = add_person(name=name, role=role, by=by, via=via)
     return person, issue_sign_in_link(person=person, by=by, via=via)
 
 
-@write
+@atomic_write
 def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
     person = _lock(person_id)
     if role != person.role:
         _keep_an_admin_besides(person)
-        record(
+        record_event(
             None, Event.SETTINGS, by=by, via=via, detail=f"changed {person.name} from {person.role} to {role}"
         )
-        change(person, role=role)
+        save_fields(person, role=role)
         if not person.can_answer:
-            move_past(person)
+            skip_person(person)
     return person
 
 
-@write
+@atomic_write
 def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
     """Ends every way in for good, so that reactivating cannot revive one that was stolen. Answers stay."""
     person = _lock(person_id)
@@ -59,25 +59,25 @@ def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
         raise Conflict("You cannot deactivate yourself. Ask another admin.", code="self")
     if person.is_active:
         # Sessions are tied to the password's hash, and each unusable one is different.
-        change(person, is_active=False, password=make_password(None))
+        save_fields(person, is_active=False, password=make_password(None))
         person.tokens.all().delete()
         person.sign_in_links.all().delete()
-        move_past(person)
-        record(None, Event.SETTINGS, by=by, via=via, detail=f"deactivated {person.name}")
+        skip_person(person)
+        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"deactivated {person.name}")
     return person
 
 
-@write
+@atomic_write
 def reactivate_person(*, person_id: int, by: Person, via: Route) -> tuple[Person, str]:
     """The person, and the token of the link by which they come back."""
     person = _lock(person_id)
     if not person.is_active:
-        change(person, is_active=True)
-        record(None, Event.SETTINGS, by=by, via=via, detail=f"reactivated {person.name}")
+        save_fields(person, is_active=True)
+        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"reactivated {person.name}")
     return person, issue_sign_in_link(person=person, by=by, via=via)
 
 
-@write
+@atomic_write
 def replace_sign_in_link(*, person_id: int, by: Person, via: Route) -> tuple[Person, str]:
     """Earlier links stop working, in case one went to the wrong place."""
     person = _lock(person_id)
@@ -87,35 +87,35 @@ def replace_sign_in_link(*, person_id: int, by: Person, via: Route) -> tuple[Per
     return person, issue_sign_in_link(person=person, by=by, via=via)
 
 
-@write
+@atomic_write
 def issue_token(*, person: Person, via: Route, by: Person | None = None, name: str = "") -> str:
     token = new_token(PERSON_PREFIX)
-    PersonalToken.objects.create(person=person, label=label(name), token_hash=digest(token))
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"made a personal token for {person.name}")
+    PersonalToken.objects.create(person=person, label=label(name), token_hash=sha256_hex(token))
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a personal token for {person.name}")
     return token
 
 
-@write
+@atomic_write
 def issue_sign_in_link(*, person: Person, via: Route, by: Person | None = None) -> str:
     """The token of a single-use link; `queries.links.sign_in_url` makes the address."""
     now, token = timezone.now(), new_token()
     SignInLink.objects.filter(expires_at__lte=now).delete()
-    SignInLink.objects.create(person=person, token_hash=digest(token), expires_at=now + LINK_LASTS)
-    record(None, Event.SETTINGS, by=by, via=via, detail=f"made a sign-in link for {person.name}")
+    SignInLink.objects.create(person=person, token_hash=sha256_hex(token), expires_at=now + LINK_LASTS)
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a sign-in link for {person.name}")
     return token
 
 
-@write
+@atomic_write
 def spend_sign_in_link(token: str) -> Person:
-    hold("link", digest(token))
+    advisory_lock("link", sha256_hex(token))
     person = person_of_link(token)
-    SignInLink.objects.filter(token_hash=digest(token)).delete()
+    SignInLink.objects.filter(token_hash=sha256_hex(token)).delete()
     return person
 
 
 def _lock(person_id: int) -> Person:
     # One lock for everyone, or two admins could demote each other at once.
-    hold("people")
+    advisory_lock("people")
     return one_person(person_id)
 
 

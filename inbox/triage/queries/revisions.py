@@ -37,12 +37,12 @@ class Reopened:
 
 
 @dataclass(frozen=True)
-class Past:
+class RevisionNotes:
     revised: Revised | None = None
     reopened: Reopened | None = None
 
 
-def pasts(rows: Sequence[Blocker]) -> dict[int, Past]:
+def revision_notes(rows: Sequence[Blocker]) -> dict[int, RevisionNotes]:
     """One query."""
     changed = [row for row in rows if row.is_open and row.revision > 1]
     newness = Window(RowNumber(), partition_by=[F("blocker_id"), F("kind")], order_by="-pk")
@@ -53,7 +53,10 @@ def pasts(rows: Sequence[Blocker]) -> dict[int, Past]:
     events = defaultdict(list)
     for event in found.annotate(newness=newness).filter(newness__lte=_EVENTS_READ).order_by("-pk"):
         events[event.blocker_id].append(event)
-    return {row.pk: Past(_revised(row, events[row.pk]), _reopened(row, events[row.pk])) for row in changed}
+    return {
+        row.pk: RevisionNotes(_revised(row, events[row.pk]), _reopened(row, events[row.pk]))
+        for row in changed
+    }
 
 
 def _revised(row: Blocker, events: Sequence[Event]) -> Revised | None:

@@ -15,7 +15,7 @@ from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import held_up_counts
 from inbox.models import Blocker, Dependency, PageState
 from inbox.triage.queries.contrasts import Contrast, contrasts
-from inbox.triage.queries.revisions import Past, pasts
+from inbox.triage.queries.revisions import RevisionNotes, revision_notes
 from inbox.triage.queries.siblings import Siblings
 
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
@@ -30,7 +30,7 @@ class Line:
     blocks: list[int]
     held_up: int  # agents
     contrast: Contrast
-    past: Past
+    past: RevisionNotes
     siblings: Siblings | None = None  # the rows behind this line
     is_unfolded: bool = False  # it stands behind another's line, which is open
 
@@ -117,7 +117,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
     # An approval must not pass for the last one in the same words, whose `missing` was another.
     lookalikes = {row.lookalike for row in found if row.is_open and not row.is_task} - {None, *ids}
     gone = Blocker.objects.filter(pk__in=[0, *lookalikes]).defer("attempted", "close_note")
-    contrast_of, past_of = contrasts([*rows, *gone]), pasts(rows)
+    contrast_of, past_of = contrasts([*rows, *gone]), revision_notes(rows)
     waits_for, blocks = _dependencies(ids)
     held_up = held_up_counts(ids)
     return {
@@ -129,7 +129,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
             blocks=blocks[row.pk],
             held_up=held_up.get(row.pk, 0),
             contrast=contrast_of.get(row.pk, Contrast()),
-            past=past_of.get(row.pk, Past()),
+            past=past_of.get(row.pk, RevisionNotes()),
         )
         for row in rows
     }

@@ -46,12 +46,12 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Story:
+class Timeline:
     entries: list[Entry] = field(default_factory=list)
     left_out: int = 0  # early repeats and checks
 
 
-def story_of(blocker_id: int) -> Story:
+def timeline_of(blocker_id: int) -> Timeline:
     """Oldest first. However often a row was repeated, what people did to it is not crowded out."""
     events = Event.objects.filter(blocker_id=blocker_id).order_by("-pk")
     routine = list(events.filter(kind__in=_ROUTINE)[:MAX_EVENTS])
@@ -61,7 +61,7 @@ def story_of(blocker_id: int) -> Story:
     for is_routine, grouped in groupby(in_order, lambda event: event.kind in _ROUTINE):
         run = list(grouped)
         entries += [_folded(run)] if is_routine and len(run) > 1 else [_told(event) for event in run]
-    return Story(entries, left_out=max(0, events.count() - len(in_order)))
+    return Timeline(entries, left_out=max(0, events.count() - len(in_order)))
 
 
 def last_change(blocker_id: int) -> str:

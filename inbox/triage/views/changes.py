@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from inbox.blockers.rules.bodies import MAX_NOTE
 from inbox.core.ids import read_id
 from inbox.core.text import visible
-from inbox.triage.views import context as pages
+from inbox.triage.views import contexts
 from inbox.triage.views.steps import (
     SECRET_WARNING,
     STEPS_WITH_NOTES,
@@ -24,7 +24,7 @@ from inbox.web.access import PageRequest, responders_only
 
 @responders_only
 def change_row(request: PageRequest, number: str, step: str) -> HttpResponse:
-    row = pages.find_row(int(number))
+    row = contexts.find_row(int(number))
     # A sign-in that interrupted the form ends here with a GET.
     if request.method != "POST":
         return redirect("row", row.pk)
@@ -34,11 +34,11 @@ def change_row(request: PageRequest, number: str, step: str) -> HttpResponse:
     if request.htmx:
         return _updated_table(request, outcome)
     if outcome.problems:
-        context = pages.row_page(request, row.pk) | _kept(request, outcome)
+        context = contexts.row_page(request, row.pk) | _kept(request, outcome)
         return render(request, "triage/row.html", context, status=outcome.status)
     messages.success(request, outcome.said)
     if note := outcome.notes.get(row.pk) or _unsent_note(request, step):
-        pages.keep_note(request, row.pk, note)
+        contexts.keep_note(request, row.pk, note)
         return redirect("row", row.pk)
     return _to_the_table(request) if request.POST.get("from") == "table" else redirect("row", row.pk)
 
@@ -64,7 +64,7 @@ def change_rows(request: PageRequest, step: str) -> HttpResponse:
     if not outcome.problems:
         return _to_the_table(request)
     selected = [target.blocker_id for target in targets] if outcome.status == 422 else []
-    context = pages.table_page(request) | _kept(request, outcome) | {"selected": selected}
+    context = contexts.table_page(request) | _kept(request, outcome) | {"selected": selected}
     return render(request, "triage/table.html", context, status=outcome.status)
 
 
@@ -85,12 +85,12 @@ def _unsent_note(request: PageRequest, step: str) -> str:
     return note if note.strip() and step not in STEPS_WITH_NOTES else ""
 
 
-def _kept(request: PageRequest, outcome: Outcome) -> pages.Context:
+def _kept(request: PageRequest, outcome: Outcome) -> contexts.Context:
     return {"outcome": outcome, "note": visible(request.POST.get("note", ""))}
 
 
 def _updated_table(request: PageRequest, outcome: Outcome) -> HttpResponse:
-    context = pages.board(request) | {"outcome": outcome}
+    context = contexts.board(request) | {"outcome": outcome}
     return render(request, "triage/update.html", context, status=outcome.status)
 
 

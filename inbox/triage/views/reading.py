@@ -6,31 +6,31 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from inbox.triage.queries.timeline import last_change
-from inbox.triage.views import context as pages
+from inbox.triage.views import contexts
 from inbox.web.access import PageRequest
 
 
 @require_safe
 def table(request: PageRequest) -> HttpResponse:
-    return render(request, "triage/table.html", pages.table_page(request))
+    return render(request, "triage/table.html", contexts.table_page(request))
 
 
 @require_safe
 def live_table(request: PageRequest) -> HttpResponse:
-    if request.headers.get("Inbox-Version") == pages.board_version():
+    if request.headers.get("Inbox-Version") == contexts.board_version():
         return HttpResponse(status=204)
-    return render(request, "triage/update.html", pages.board(request))
+    return render(request, "triage/update.html", contexts.board(request))
 
 
 @require_safe
 def row(request: PageRequest, blocker_id: int) -> HttpResponse:
-    context = pages.row_page(request, blocker_id) | {"note": pages.take_kept_note(request, blocker_id)}
+    context = contexts.row_page(request, blocker_id) | {"note": contexts.take_kept_note(request, blocker_id)}
     return render(request, "triage/row.html", context)
 
 
 @require_safe
 def evidence(request: PageRequest, blocker_id: int) -> HttpResponse:
-    return render(request, "triage/panel.html", pages.row_evidence(request, blocker_id))
+    return render(request, "triage/panel.html", contexts.row_evidence(request, blocker_id))
 
 
 @require_safe
@@ -39,9 +39,9 @@ def standing(request: PageRequest, blocker_id: int) -> HttpResponse:
     if "opened_at" in request.GET:
         # A tab that was opened before an upgrade has another script.
         return HttpResponseClientRefresh()
-    if request.GET.get("seen") == pages.board_version():
+    if request.GET.get("seen") == contexts.board_version():
         return HttpResponse(status=204)
-    context = pages.row_page(request, blocker_id)
+    context = contexts.row_page(request, blocker_id)
     line = context["line"]
     has_changed = line.row.is_open and request.GET.get("read", line.question) != line.question
     context |= {"has_changed": has_changed, "what_changed": last_change(blocker_id) if has_changed else ""}

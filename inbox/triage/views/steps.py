@@ -184,8 +184,8 @@ def _snooze(target: Target, form: Form, by: Person) -> Done:
     return Done(f"Snoozed {{rows}} for {in_words(duration)}.")
 
 
-def _wake(target: Target, form: Form, by: Person) -> Done:
-    actions.wake(blocker_id=target.blocker_id, by=by, via=Route.WEB)
+def _unsnooze(target: Target, form: Form, by: Person) -> Done:
+    actions.unsnooze(blocker_id=target.blocker_id, by=by, via=Route.WEB)
     return Done("Brought {rows} back to the table.")
 
 
@@ -197,5 +197,5 @@ STEPS: dict[str, Callable[[Target, Form, Person], Done]] = {
     "impact": _impact,
     "urgency": _urgency,
     "snooze": _snooze,
-    "wake": _wake,
+    "wake": _unsnooze,
 }

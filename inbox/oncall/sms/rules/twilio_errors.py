@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Trouble(StrEnum):
+class ErrorCategory(StrEnum):
     OPTED_OUT = "opted_out"  # only the person can undo it
     NUMBER = "number"  # this number takes no texts
     SET_UP = "set_up"  # an admin must change a setting, or something at Twilio
@@ -16,15 +16,15 @@ SET_UP_FOR_ONE_NUMBER = (21266, 21408, 21608, 21612)
 
 _CHECK_CREDENTIALS = "Check TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN"
 _MEANINGS = {
-    Trouble.OPTED_OUT: {21610: "The number has opted out by texting STOP"},
-    Trouble.NUMBER: {
+    ErrorCategory.OPTED_OUT: {21610: "The number has opted out by texting STOP"},
+    ErrorCategory.NUMBER: {
         21211: "The number is not valid",
         21614: "The number is not a mobile number",
         30004: "The number blocks these texts",
         30005: "The carrier does not know the number",
         30006: "The number is a landline, or its carrier takes no texts",
     },
-    Trouble.SET_UP: {
+    ErrorCategory.SET_UP: {
         20003: f"Twilio refused the credentials. {_CHECK_CREDENTIALS}, and the account's balance",
         20005: "The Twilio account is not active. Look at its status in Twilio's console",
         20404: f"Twilio does not know the account. {_CHECK_CREDENTIALS}",
@@ -42,7 +42,7 @@ _MEANINGS = {
         30034: "The number in TWILIO_FROM is not registered for US texts. Register it for A2P 10DLC",
         572006: "A Twilio trial account cannot send a text of its own wording. Upgrade the account",
     },
-    Trouble.PASSING: {
+    ErrorCategory.PASSING: {
         20429: "Twilio is getting too many requests",
         30001: "Twilio's queue is full",
         30003: "The phone is off or has no signal",
@@ -50,15 +50,15 @@ _MEANINGS = {
         30036: "It waited too long in Twilio's queue",
     },
 }
-_KNOWN = {code: (trouble, said) for trouble, codes in _MEANINGS.items() for code, said in codes.items()}
+_KNOWN = {code: (category, said) for category, codes in _MEANINGS.items() for code, said in codes.items()}
 _DELIVERY_CODES = range(30000, 40000)
 
 
-def trouble_of(code: int | None) -> Trouble:
+def error_category_of(code: int | None) -> ErrorCategory:
     """With no code, Twilio itself could not be reached or gave no reason."""
     if code in _KNOWN:
         return _KNOWN[code][0]
-    return Trouble.PASSING if code is None or code in _DELIVERY_CODES else Trouble.SET_UP
+    return ErrorCategory.PASSING if code is None or code in _DELIVERY_CODES else ErrorCategory.SET_UP
 
 
 def explain(code: int | None, *, otherwise: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from django.http import Http404
 from django.utils import timezone
 
-from inbox.blockers.queries.blockers import find
+from inbox.blockers.queries.blockers import get_blocker
 from inbox.blockers.queries.filters import SNOOZED, filter_choices, read_filters
 from inbox.core.errors import NotFound
 from inbox.core.ids import read_id
@@ -19,7 +19,7 @@ from inbox.oncall.queries.oncall import on_call_now, paging_warnings
 from inbox.triage.queries.summary import inbox_version, summarise
 from inbox.triage.queries.table import read_table
 from inbox.triage.queries.table_rows import as_lines, earlier_answers
-from inbox.triage.queries.timeline import story_of
+from inbox.triage.queries.timeline import timeline_of
 from inbox.web.access import PageRequest
 
 Context = dict[str, Any]
@@ -85,7 +85,7 @@ def table_page(request: PageRequest) -> Context:
 
 def find_row(blocker_id: int) -> Blocker:
     try:
-        return find(blocker_id)
+        return get_blocker(blocker_id)
     except NotFound:
         raise Http404 from None
 
@@ -104,7 +104,7 @@ def row_evidence(request: PageRequest, blocker_id: int) -> Context:
 
 def row_page(request: PageRequest, blocker_id: int) -> Context:
     version = board_version()
-    return row_evidence(request, blocker_id) | {"version": version, "story": story_of(blocker_id)}
+    return row_evidence(request, blocker_id) | {"version": version, "timeline": timeline_of(blocker_id)}
 
 
 def keep_note(request: PageRequest, blocker_id: int, note: str) -> None:
