@@ -4,10 +4,9 @@ from django.http import HttpRequest
 from ninja.security import HttpBearer
 
 from inbox.api.parking import RESUMED
-from inbox.blockers.queries.blockers import Reader
 from inbox.core.authentication import admit
 from inbox.core.errors import Forbidden
-from inbox.models import Filer, Person
+from inbox.models import Filer, Person, Reader
 
 
 class AnyRequest(HttpRequest):

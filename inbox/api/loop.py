@@ -9,10 +9,10 @@ from inbox.api.blockers import IDEMPOTENT_SPEC, agents_only, idempotency_key
 from inbox.api.schemas import MARKDOWN, MARKDOWN_SPEC, reply
 from inbox.blockers.actions import collecting, decisions
 from inbox.blockers.queries.blockers import unclosed_on_item
+from inbox.blockers.queries.instructions import instructions_for_agents
 from inbox.blockers.queries.serializers import decision_row
 from inbox.blockers.rules.bodies import DecisionBody
 from inbox.core.errors import Invalid
-from inbox.core.marks import instructions_for_agents
 from inbox.core.vocabulary import Route
 from inbox.models import Filer
 

@@ -4,17 +4,24 @@ import math
 import threading
 import time
 
-from inbox.blockers.queries.blockers import Reader
 from inbox.config import current
 from inbox.core.errors import NotSignedIn, TooMany
 from inbox.core.names import read_instance
-from inbox.core.token_holders import holder_of
-from inbox.core.tokens import sha256_hex
-from inbox.models import Agent, Filer
+from inbox.core.prepared import Prepared, Slot
+from inbox.core.tokens import PERSON_PREFIX, sha256_hex
+from inbox.models import Agent, Filer, Person, Reader
 
 # For each valid token: the requests that it has in hand, and when that was counted. Kept by each process.
 _allowances: dict[str, tuple[float, float]] = {}
 _counting = threading.Lock()
+_agent_with = Prepared(lambda: Agent.objects.filter(token_hash=Slot("token_hash")))
+_person_with = Prepared(lambda: Person.objects.filter(tokens__token_hash=Slot("token_hash"), is_active=True))
+
+
+def holder_of(token: str) -> Agent | Person | None:
+    holders = _person_with if token.startswith(PERSON_PREFIX) else _agent_with
+    found = holders(token_hash=sha256_hex(token))
+    return found[0] if found else None
 
 
 def admit(token: str, *, instance_header: str = "", counts: bool = True) -> Reader:

@@ -1,6 +1,5 @@
 from datetime import datetime
 
-from inbox.blockers.rules import instructions
 from inbox.models import Mark
 
 
@@ -10,7 +9,3 @@ def marked_at(name: str) -> datetime | None:
 
 def marked_text(name: str) -> str:
     return Mark.objects.filter(name=name).values_list("text", flat=True).first() or ""
-
-
-def instructions_for_agents() -> str:
-    return instructions.with_additions(marked_text(Mark.TEAM_RULES))

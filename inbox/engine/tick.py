@@ -12,8 +12,7 @@ from inbox.core.set_marks import set_mark
 from inbox.engine.delivery import deliver, due_messages
 from inbox.fleet.tick import notice_stalls
 from inbox.models import Mark
-from inbox.notices.escalation_tick import escalate
-from inbox.notices.tick import send_digests
+from inbox.notices.tick import escalate, send_digests
 from inbox.oncall.tick import advance_paging
 
 logger = logging.getLogger(__name__)

@@ -10,6 +10,9 @@ from inbox.models.marks import Mark
 from inbox.models.messages import Message
 from inbox.models.people import Person, PersonalToken, Role, SignInLink
 
+# Whoever holds a token.
+Reader = Filer | Person
+
 __all__ = [
     "Agent",
     "Blocker",
@@ -23,6 +26,7 @@ __all__ = [
     "PageState",
     "Person",
     "PersonalToken",
+    "Reader",
     "Receipt",
     "Role",
     "SignInLink",

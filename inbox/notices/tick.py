@@ -1,13 +1,19 @@
-"""The daily digest and the batched notices of new rows."""
+"""The tick's steps. Each reads before it writes, so an idle tick takes no lock."""
 
 from datetime import datetime
 
 from inbox.config import current
-from inbox.notices.actions import notices
+from inbox.notices.actions import escalation, notices
+
+
+def escalate(now: datetime) -> None:
+    if escalation.escalation_is_due(now):
+        escalation.escalate_aged_rows(now=now)
+    if escalation.reminder_is_due(now):
+        escalation.remind(now=now)
 
 
 def send_digests(now: datetime) -> None:
-    """One step of the tick. It looks before it writes, so an idle tick takes no lock."""
     if not current().notify_urls:
         return
     if notices.digest_due(now):

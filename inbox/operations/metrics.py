@@ -4,7 +4,10 @@ import secrets
 from datetime import datetime, timedelta
 
 from django.db.models import Count, Min
+from django.utils import timezone
 
+from inbox.core.set_marks import set_mark
+from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Mark
 
@@ -36,3 +39,10 @@ def recent_times_to_verdict(now: datetime) -> list[float]:
 def waiters_elsewhere(now: datetime) -> int:
     reports = Mark.objects.filter(name__startswith=Mark.WAITERS, at__gt=now - WAITERS_REPORT_LASTS)
     return sum(int(count) for count in reports.exclude(name=OWN_WAITERS_MARK).values_list("text", flat=True))
+
+
+@atomic_write
+def report_waiters(count: int) -> None:
+    now = timezone.now()
+    Mark.objects.filter(name__startswith=Mark.WAITERS, at__lt=now - WAITERS_REPORT_LASTS).delete()
+    set_mark(OWN_WAITERS_MARK, at=now, text=str(count))

@@ -13,8 +13,8 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
 from inbox.config import current
+from inbox.core.authentication import holder_of
 from inbox.core.marks import marked_at
-from inbox.core.token_holders import holder_of
 from inbox.core.tokens import bearer
 from inbox.engine.health import scheduler_state
 from inbox.models import Mark, Person

@@ -11,10 +11,9 @@ from typing import Any
 
 from inbox.config import current
 from inbox.core.errors import TooLarge
-from inbox.core.set_marks import report_waiters
 from inbox.engine.background import logging_failures
 from inbox.engine.scheduler import Scheduler
-from inbox.operations.metrics import WAITERS_REPORTED_EVERY
+from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
 from inbox.serving import bridge
 from inbox.serving.asgi_types import AsgiMessage, Receive, Scope, Send
 from inbox.serving.lanes import Lanes

@@ -1,6 +1,5 @@
-from inbox.blockers.rules.instructions import INSTRUCTIONS
-from inbox.blockers.rules.team_rules import ROOM_BYTES
-from inbox.core.marks import instructions_for_agents
+from inbox.blockers.queries.instructions import instructions_for_agents
+from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
 from tests.support.visitors import hidden, words
 
 PAGE = "/settings/rules"

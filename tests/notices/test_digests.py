@@ -6,8 +6,7 @@ import pytest
 from django.db import connection
 
 from inbox.models import Blocker, Message
-from inbox.notices.escalation_tick import escalate
-from inbox.notices.tick import send_digests
+from inbox.notices.tick import escalate, send_digests
 
 
 @pytest.fixture

@@ -4,8 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from inbox.models import Blocker, Event, Message
-from inbox.notices.escalation_tick import escalate
-from inbox.notices.tick import send_digests
+from inbox.notices.tick import escalate, send_digests
 
 HOUR = timedelta(hours=1)
 

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inbox.blockers.rules import instructions, team_rules
+from inbox.blockers.rules import instructions
+from inbox.blockers.rules import instructions as team_rules
 from inbox.core.durations import in_two_units
 from inbox.reports.rules import chart, insights
 from inbox.reports.rules.spreadsheet import as_text, csv_lines

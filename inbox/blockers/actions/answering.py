@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from inbox import hooks
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.blockers.queries.blockers import how_it_was_settled, open_twin
@@ -13,7 +14,6 @@ from inbox.core.inputs import read
 from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Person
-from inbox.notices.callbacks.actions import queue_callback
 
 
 @atomic_write
@@ -75,4 +75,4 @@ def undo_answer(*, blocker_id: int, by: Person, via: Route) -> Blocker:
 
 def _answer(blocker: Blocker, status: Status, *, by: Person, verdict: str, note: str) -> None:
     lifecycle.settle(blocker, status, verdict=verdict, note=note, answered_by=by, answered_at=timezone.now())
-    queue_callback(blocker)
+    hooks.answered(blocker)

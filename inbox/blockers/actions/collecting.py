@@ -7,10 +7,10 @@ from django.utils import timezone
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries import brief as brief_query
-from inbox.blockers.queries.blockers import Reader, get_blocker
+from inbox.blockers.queries.blockers import get_blocker
 from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route
-from inbox.models import Blocker, Decision, Filer
+from inbox.models import Blocker, Decision, Filer, Reader
 
 
 def collect(blockers: Sequence[Blocker], *, reader: Reader, via: Route) -> list[Blocker]:

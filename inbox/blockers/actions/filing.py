@@ -7,6 +7,7 @@ from functools import partial
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
+from inbox import hooks
 from inbox.blockers.actions import idempotency, lifecycle, repeating
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.actions.ordering import set_prerequisites
@@ -26,7 +27,6 @@ from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Event, Filer, Receipt
-from inbox.oncall.actions.paging import start_paging
 
 
 def _newest_by(column: str) -> Prepared[Blocker]:
@@ -157,7 +157,7 @@ def _create(
     if filing.depends_on:
         set_prerequisites(blocker, filing.depends_on, filer=filer)
     if blocker.urgent:
-        start_paging(blocker)
+        hooks.needs_paging(blocker)
     return blocker
 
 

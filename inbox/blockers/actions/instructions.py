@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from inbox.blockers.rules.team_rules import read_additions
+from inbox.blockers.rules.instructions import read_additions
 from inbox.core.errors import Conflict
 from inbox.core.events import record_event
 from inbox.core.marks import marked_text

@@ -4,20 +4,20 @@ from typing import Any
 
 from django.utils import timezone
 
+from inbox import hooks
 from inbox.blockers.actions.ordering import reorder
 from inbox.core.events import record_event
 from inbox.core.signals import nudge, row_was_settled
 from inbox.core.transactions import save_fields
 from inbox.core.vocabulary import WHY_CLOSED, CloseReason, Impact, Route, Status
 from inbox.models import Blocker, Event, Filer, Person
-from inbox.oncall.actions.paging import start_paging, stop_paging
 
 
 def settle(blocker: Blocker, status: Status, **values: Any) -> None:
     """Takes an open row out of the queue."""
     save_fields(blocker, status=status, settled_at=timezone.now(), snoozed_until=None, **values)
     if blocker.urgent:
-        stop_paging(blocker)
+        hooks.needs_no_paging(blocker)
     reorder(blocker)
     nudge(row_was_settled, blocker_id=blocker.pk)
 
@@ -48,7 +48,7 @@ def reopen(blocker: Blocker) -> None:
     )
     reorder(blocker)
     if blocker.urgent:
-        start_paging(blocker, reopened=True)
+        hooks.needs_paging(blocker, reopened=True)
 
 
 def set_impact(blocker: Blocker, impact: str, *, by: Filer | Person | None, via: Route) -> None:
@@ -63,10 +63,10 @@ def set_urgent(blocker: Blocker, urgent: bool, *, by: Filer | Person, via: Route
     if urgent:
         # A row that is waking someone must be in the table when they look.
         save_fields(blocker, urgent=True, snoozed_until=None)
-        start_paging(blocker)
+        hooks.needs_paging(blocker)
     else:
         save_fields(blocker, urgent=False)
-        stop_paging(blocker)
+        hooks.needs_no_paging(blocker)
 
 
 def mark_collected(blocker: Blocker, *, via: Route) -> None:

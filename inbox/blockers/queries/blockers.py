@@ -12,9 +12,8 @@ from inbox.core.errors import Invalid, NotFound
 from inbox.core.inputs import MAX_ID, item_spellings, label
 from inbox.core.prepared import Prepared, Slot
 from inbox.core.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
-from inbox.models import Blocker, Filer, Person
+from inbox.models import Blocker, Filer, Reader
 
-Reader = Filer | Person
 _CURSOR = re.compile(r"([0-9]{1,48})-([0-9]{1,18})")
 _REVISIONS_READ = 50
 _by_id = Prepared(lambda: Blocker.objects.filter(pk=Slot("id")))

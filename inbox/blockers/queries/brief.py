@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
 
+from inbox.blockers.queries.instructions import instructions_for_agents
 from inbox.blockers.rules.advice import guidance
 from inbox.core.durations import in_words
 from inbox.core.markdown import inline
-from inbox.core.marks import instructions_for_agents
 from inbox.core.text import shorten
 from inbox.core.vocabulary import UNCLOSED, WITH_ANSWER, Status
 from inbox.models import Blocker, Decision, Filer

@@ -1,4 +1,7 @@
-"""The rules that every connected agent receives. They stay short: coding agents cut them at 2 KB."""
+"""What every connected agent is told, and what a team adds to it. Pages and the API call these the rules."""
+
+from inbox.core.errors import Invalid
+from inbox.core.text import visible
 
 INSTRUCTIONS = """\
 ## Stop, ask or proceed
@@ -24,3 +27,20 @@ one-word options with your pick.
 
 def with_additions(team_rules: str) -> str:
     return f"{INSTRUCTIONS}\n### This team's rules\n\n{team_rules}\n" if team_rules else INSTRUCTIONS
+
+
+# Coding agents cut their instructions at 2 KB, and the additions come last.
+WHOLE_TEXT_BYTES = 2048
+ROOM_BYTES = min(1000, WHOLE_TEXT_BYTES - len(with_additions(" ").encode()))
+
+
+def read_additions(typed: str) -> str:
+    text = visible(typed).strip()
+    size = len(text.encode())
+    if size > ROOM_BYTES:
+        raise Invalid(
+            f"The additions hold at most {ROOM_BYTES:,} bytes, and these have {size:,}. Coding agents cut "
+            "the rules at 2 KB, so the end would never be read.",
+            field="rules",
+        )
+    return text

@@ -4,8 +4,7 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 
 from inbox.blockers.actions.instructions import set_team_rules
-from inbox.blockers.rules.instructions import INSTRUCTIONS
-from inbox.blockers.rules.team_rules import ROOM_BYTES
+from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
 from inbox.core.errors import Conflict, Refused
 from inbox.core.marks import marked_text
 from inbox.core.tokens import sha256_hex

@@ -4,6 +4,7 @@ import base64
 import secrets
 from urllib.parse import urlsplit
 
+from inbox import hooks
 from inbox.core.errors import Conflict, Invalid, NotFound
 from inbox.core.events import record_event
 from inbox.core.names import is_among, read_name
@@ -12,7 +13,6 @@ from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Event, Person
 from inbox.models.agents import DEFAULT_PROJECT
-from inbox.oncall.actions.texts import page_held_rows
 
 MAX_CALLBACK_URL = 2000
 
@@ -61,7 +61,7 @@ def configure_agent(
     ]
     if said := ", ".join(words for changed, words in changes if changed):
         if may_page and not agent.may_page:
-            page_held_rows(agent)
+            hooks.agent_may_page(agent)
         save_fields(agent, strict=strict, may_page=may_page, callback_url=url)
         record_event(None, Event.SETTINGS, by=by, via=via, detail=f"changed the agent {agent.name}: {said}")
     return agent

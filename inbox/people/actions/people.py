@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
+from inbox import hooks
 from inbox.core.errors import Conflict
 from inbox.core.events import record_event
 from inbox.core.inputs import label
@@ -13,7 +14,6 @@ from inbox.core.tokens import PERSON_PREFIX, new_token, sha256_hex
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Event, Person, PersonalToken, Role, SignInLink
-from inbox.oncall.actions.texts import skip_person
 from inbox.people.queries import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)
@@ -46,7 +46,7 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
         )
         save_fields(person, role=role)
         if not person.can_answer:
-            skip_person(person)
+            hooks.person_may_not_answer(person)
     return person
 
 
@@ -62,7 +62,7 @@ def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
         save_fields(person, is_active=False, password=make_password(None))
         person.tokens.all().delete()
         person.sign_in_links.all().delete()
-        skip_person(person)
+        hooks.person_may_not_answer(person)
         record_event(None, Event.SETTINGS, by=by, via=via, detail=f"deactivated {person.name}")
     return person
 

@@ -1,0 +1,25 @@
+"""The only calls that go upward from one feature to another. Each runs in its caller's transaction."""
+
+from inbox.models import Agent, Blocker, Person
+from inbox.notices.callbacks import actions as callbacks
+from inbox.oncall.actions import paging, texts
+
+
+def needs_paging(blocker: Blocker, *, reopened: bool = False) -> None:
+    paging.start_paging(blocker, reopened=reopened)
+
+
+def needs_no_paging(blocker: Blocker) -> None:
+    paging.stop_paging(blocker)
+
+
+def answered(blocker: Blocker) -> None:
+    callbacks.queue_callback(blocker)
+
+
+def agent_may_page(agent: Agent) -> None:
+    texts.page_held_rows(agent)
+
+
+def person_may_not_answer(person: Person) -> None:
+    texts.skip_person(person)
