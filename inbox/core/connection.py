@@ -5,14 +5,18 @@ import time
 
 from django.db import InterfaceError, OperationalError, connection
 
-_READ_ONLY = "25006"
+_READ_ONLY, _OVER_A_LIMIT = "25006", "54"
 _TRUSTED_FOR_SECONDS = 0.25
 _this_thread = threading.local()
 
 
 def is_outage(error: object) -> bool:
     """The database is away, full, or read-only, as PostgreSQL is after a fail-over. A retry may succeed."""
-    state = getattr(getattr(error, "__cause__", None), "sqlstate", None)
+    cause = getattr(error, "__cause__", None)
+    # SQLite calls a missing column an OperationalError too, and PostgreSQL a statement over a limit.
+    state = getattr(cause, "sqlstate", None) or ""
+    if getattr(cause, "sqlite_errorname", "").startswith("SQLITE_ERROR") or state.startswith(_OVER_A_LIMIT):
+        return False
     return isinstance(error, OperationalError | InterfaceError) or state == _READ_ONLY
 
 

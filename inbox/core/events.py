@@ -6,23 +6,22 @@ from typing import Any
 
 from django.utils import timezone
 
-from inbox.core.prepared import insert
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, Filer, Person
 
 
+def new_event(
+    blocker: Blocker | None, kind: str, *, by: Person | Filer | None, via: Route, **more: Any
+) -> Event:
+    """Not yet saved. `by` is None when the inbox itself acts."""
+    about, actor = blocker.pk if blocker else None, by.name if by else ""
+    return Event(blocker_id=about, kind=kind, at=timezone.now(), actor=actor, via=via, **more)
+
+
 def record_event(
-    blocker: Blocker | None,
-    kind: str,
-    *,
-    by: Person | Filer | None,
-    via: Route,
-    detail: str = "",
-    question: dict[str, Any] | None = None,
+    blocker: Blocker | None, kind: str, *, by: Person | Filer | None, via: Route, **more: Any
 ) -> None:
-    """`by` is None when the inbox itself acts."""
-    about, actor, now = blocker.pk if blocker else None, by.name if by else "", timezone.now()
-    insert(Event(blocker_id=about, kind=kind, at=now, actor=actor, via=via, detail=detail, question=question))
+    new_event(blocker, kind, by=by, via=via, **more).save()
 
 
 def record_events(ids: Sequence[int], kind: str, *, at: datetime, detail: str = "") -> None:

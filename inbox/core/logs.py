@@ -20,9 +20,19 @@ class SafeFormatter(logging.Formatter):
         return _LINK_TOKEN.sub("[masked]", mask(super().formatMessage(record)))
 
     def formatException(self, ei: _Raised) -> str:
-        kind, error, stack = ei
-        if kind is None:
-            return ""
+        """Every chained exception with its stack, the cause first. Each message is masked and cut."""
+        error, chain = ei[1], list[BaseException]()
+        while error and error not in chain:
+            chain.append(error)
+            error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
         # An outage fails every poll and scrape, and its stack says nothing.
-        frames = [] if is_outage(error) else traceback.format_tb(stack)
-        return f"{''.join(frames)}{kind.__name__}: {mask(first_line_of(error))[:200]}"
+        if is_outage(ei[1]):
+            return _headline(chain[0])
+        stacks = (
+            "".join(traceback.format_tb(each.__traceback__)) + _headline(each) for each in reversed(chain)
+        )
+        return "\nThat led to:\n".join(stacks)
+
+
+def _headline(error: BaseException) -> str:
+    return f"{type(error).__name__}: {mask(first_line_of(error))[:200]}"

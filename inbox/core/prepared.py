@@ -1,4 +1,4 @@
-"""SQL that is built once, for the statements that run on every request.
+"""SQL that is built once, for three measured paths only: token look-up, filing and waiting.
 
 The ORM takes several times longer to build a statement than the database takes to run it. These keep its
 models, field conversions and query language, and skip the rebuilding. Signals and `save` hooks do not run.
@@ -67,7 +67,7 @@ def insert(row: models.Model) -> None:
     """Stores a new row, and gives it its number."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _insert_statement(row._meta.model)
-    cursor = execute(sql, _values(row, fields, connection))
+    cursor = _execute(sql, _values(row, fields, connection))
     row.pk = cursor.lastrowid if connection.vendor == "sqlite" else cursor.fetchone()[0]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
@@ -76,13 +76,13 @@ def update(row: models.Model, names: tuple[str, ...], *, adding_one_to: str = ""
     """Stores these fields of a row. The database does the adding, so the count needs no lock beforehand."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, fields = _update_statement(row._meta.model, names, adding_one_to)
-    execute(sql, _values(row, fields, connection))
+    _execute(sql, _values(row, fields, connection))
 
 
-def execute(sql: str, parameters: Sequence[Any]) -> Any:
-    """The cursor, to be read before this statement runs again.
+def _execute(sql: str, parameters: Sequence[Any]) -> Any:
+    """Returns the cursor, which must be read before this statement runs again.
 
-    Django's own has PostgreSQL parse and plan a statement anew each time, and works out its types anew.
+    On PostgreSQL each statement keeps a server-side-binding cursor, so that it is parsed and planned once.
     """
     connection: Any = connections[DEFAULT_DB_ALIAS]
     if connection.vendor == "sqlite":
@@ -101,7 +101,7 @@ def execute(sql: str, parameters: Sequence[Any]) -> Any:
 
 
 def _fetch(sql: str, parameters: Iterable[Any], values: dict[str, Any]) -> Any:
-    return execute(sql, [values[p.name] if isinstance(p, Slot) else p for p in parameters]).fetchall()
+    return _execute(sql, [values[p.name] if isinstance(p, Slot) else p for p in parameters]).fetchall()
 
 
 def _compile_count(rows: models.QuerySet[Any]) -> tuple[str, Iterable[Any]]:

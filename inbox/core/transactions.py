@@ -9,8 +9,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from django.db import OperationalError, connection, models, transaction
 
-from inbox.core.prepared import execute, update
-
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -46,7 +44,8 @@ def advisory_lock(*name: object) -> bool:
     if connection.vendor == "sqlite":
         return False
     number = int.from_bytes(hashlib.blake2b(repr(name).encode(), digest_size=8).digest(), signed=True)
-    execute("SELECT pg_advisory_xact_lock(%s)", [number])
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [number])
     return True
 
 
@@ -54,4 +53,4 @@ def save_fields(row: models.Model, **values: Any) -> None:
     """Sets and saves only these columns."""
     for name, value in values.items():
         setattr(row, name, value)
-    update(row, tuple(values))
+    row.save(update_fields=values)

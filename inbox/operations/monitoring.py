@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.utils import timezone
@@ -14,6 +13,7 @@ from django.views.decorators.http import require_safe
 
 from inbox.config import current
 from inbox.core.authentication import holder_of
+from inbox.core.connection import is_outage
 from inbox.core.marks import marked_at
 from inbox.core.tokens import bearer
 from inbox.engine.health import scheduler_state
@@ -34,7 +34,9 @@ _QUANTILES = (0.5, 0.9, 0.99)
 def health(request: HttpRequest) -> HttpResponse:
     try:
         scheduler = scheduler_state(timezone.now())
-    except (DatabaseError, InterfaceError):
+    except Exception as error:
+        if not is_outage(error):
+            raise
         return JsonResponse({"ok": False, "database": "away"}, status=503)
     ok = scheduler != "stopped"
     return JsonResponse({"ok": ok, "database": "ok", "scheduler": scheduler}, status=200 if ok else 503)

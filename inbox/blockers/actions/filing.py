@@ -22,7 +22,7 @@ from inbox.blockers.rules.repeats import ANSWERS_IT, Match
 from inbox.config import current
 from inbox.core.durations import counted
 from inbox.core.errors import Invalid, TooMany
-from inbox.core.events import record_event
+from inbox.core.events import new_event
 from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route, Status
@@ -153,7 +153,7 @@ def _create(
     blocker = Blocker.filed(filing, by=filer, at=now)
     blocker.thin, blocker.earlier = thin, earlier
     insert(blocker)
-    record_event(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via)
+    insert(new_event(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via))
     if filing.depends_on:
         set_prerequisites(blocker, filing.depends_on, filer=filer)
     if blocker.urgent:

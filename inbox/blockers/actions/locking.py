@@ -2,9 +2,8 @@
 
 from django.db import models
 
-from inbox.blockers.queries.blockers import get_blocker, how_it_was_settled
+from inbox.blockers.queries.blockers import how_it_was_settled, only_readable
 from inbox.core.errors import Conflict, Forbidden
-from inbox.core.prepared import Prepared, Slot
 from inbox.models import Blocker, Filer, Person
 
 
@@ -13,12 +12,9 @@ def blockers_for_update() -> models.QuerySet[Blocker]:
     return Blocker.objects.select_for_update(no_key=True, of=["self"])
 
 
-_locking_by_id = Prepared(lambda: blockers_for_update().filter(pk=Slot("id")))
-
-
 def lock_blocker(blocker_id: int, *, of: Filer | None = None) -> Blocker:
     """The row as it is now, locked until the transaction ends. With `of`, only if it is that filer's."""
-    return get_blocker(blocker_id, reader=of, using=_locking_by_id)
+    return only_readable(blockers_for_update().filter(pk=blocker_id), reader=of)
 
 
 def require_responder(person: Person) -> None:

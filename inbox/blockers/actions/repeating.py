@@ -11,8 +11,8 @@ from inbox.blockers.rules import repeats
 from inbox.blockers.rules.filing import Filing
 from inbox.blockers.rules.question import Question
 from inbox.blockers.rules.repeats import ANSWERS_IT, Match
-from inbox.core.events import record_event
-from inbox.core.prepared import update
+from inbox.core.events import new_event
+from inbox.core.prepared import insert, update
 from inbox.core.text import one_line
 from inbox.core.transactions import save_fields
 from inbox.core.vocabulary import Route, rank
@@ -87,7 +87,7 @@ def repeat(candidate: Candidate, via: Route) -> None:
     if row.is_open and candidate.after_landing and candidate.after_landing != candidate.question:
         set_question(row, candidate.after_landing, by=row.filer, via=via)
     if row.revision == revision:
-        record_event(row, Event.REPEATED, by=row.filer, via=via)
+        insert(new_event(row, Event.REPEATED, by=row.filer, via=via))
     row.repeats += 1
     # A settled row's log stays as the person saw it when they answered.
     update(row, _refresh_log(row, filing) if row.is_open else (), adding_one_to="repeats")

@@ -1,7 +1,7 @@
 """Finding blockers, within what the reader may see."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
@@ -23,11 +23,13 @@ def visible_to(reader: Reader) -> QuerySet[Blocker]:
     return Blocker.objects.filter(reader.owns) if isinstance(reader, Filer) else Blocker.objects.all()
 
 
-def get_blocker(
-    blocker_id: int, *, reader: Reader | None = None, using: Prepared[Blocker] = _by_id
-) -> Blocker:
+def get_blocker(blocker_id: int, *, reader: Reader | None = None) -> Blocker:
+    return only_readable(_by_id(id=blocker_id) if 0 < blocker_id <= MAX_ID else [], reader=reader)
+
+
+def only_readable(found: Iterable[Blocker], *, reader: Reader | None) -> Blocker:
     """Another agent's row is refused in the same words as one that does not exist."""
-    for blocker in using(id=blocker_id) if 0 < blocker_id <= MAX_ID else ():
+    for blocker in found:
         if not isinstance(reader, Filer):
             return blocker
         if blocker.belongs_to(reader):

@@ -3,11 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cache
 from typing import Any
-
-from django.db.models import F
-from django.db.models.lookups import In
 
 from inbox.blockers.rules import advice
 from inbox.core.links import base_url
@@ -15,7 +11,7 @@ from inbox.core.prepared import Prepared, Slot
 from inbox.models import Agent, Blocker, Decision, Dependency, Filer, Person
 
 Row = dict[str, Any]
-_LIST_SIZES = (1, 50, 200)
+_edges_of_one = Prepared(lambda: Dependency.objects.filter(blocker_id=Slot("id")))
 
 
 def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
@@ -116,19 +112,10 @@ def _answer(b: Blocker, names: dict[int, str]) -> Row:
 def _prerequisites(blockers: Sequence[Blocker]) -> dict[int, list[int]]:
     found = defaultdict(list)
     ids = [b.pk for b in blockers]
-    # No row is numbered 0. Filling up with it lets a few prepared statements serve lists of any length.
-    size = next((size for size in _LIST_SIZES if size >= len(ids)), len(ids))
-    edges = _edges_of(size)(**{str(slot): ids[slot] if slot < len(ids) else 0 for slot in range(size)})
+    edges = _edges_of_one(id=ids[0]) if len(ids) == 1 else Dependency.objects.filter(blocker_id__in=ids)
     for edge in sorted(edges, key=lambda edge: edge.prerequisite_id):
         found[edge.blocker_id].append(edge.prerequisite_id)
     return found
-
-
-@cache
-def _edges_of(size: int) -> Prepared[Dependency]:
-    return Prepared(
-        lambda: Dependency.objects.filter(In(F("blocker_id"), [Slot(str(n)) for n in range(size)]))
-    )
 
 
 def _earlier_rows(ids: set[int]) -> dict[int, Blocker]:

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 from inbox.blockers.rules import options as option_rules
 from inbox.blockers.rules.bodies import AttemptBody, FilingBody, OptionBody
-from inbox.blockers.rules.fingerprint import OLD_COUNTER_DIGITS, fingerprint
+from inbox.blockers.rules.fingerprint import OLD_COUNTER_DIGITS, fingerprint, may_hold_a_counter
 from inbox.blockers.rules.options import DEFAULT_OPTIONS, DONE, Option, folded
 from inbox.blockers.rules.order import EARLIEST
 from inbox.blockers.rules.question import Question
@@ -46,9 +46,13 @@ def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes)
         "options": options,
     }
     blank = Question(digest_key, exact=body.exact)
+    question = blank.stating(**subject, missing=body.missing, recommended=pick(options, body.recommended))
+    # Only a mask or a long counter can make the two differ.
+    may_differ = question.hidden or may_hold_a_counter(str(subject).casefold())
+    old = fingerprint(**subject, counter_digits=OLD_COUNTER_DIGITS) if may_differ else question.fingerprint
     return Filing(
-        question=blank.stating(**subject, missing=body.missing, recommended=pick(options, body.recommended)),
-        old_fingerprint=fingerprint(**subject, counter_digits=OLD_COUNTER_DIGITS),
+        question=question,
+        old_fingerprint=old,
         impact=body.impact,
         urgent=body.urgent,
         key=label(body.key) or None,

@@ -102,6 +102,10 @@ def same_words(a: str, b: str) -> bool:
     return a == b or essence(a) == essence(b)
 
 
+def may_hold_a_counter(folded: str) -> bool:
+    return "attempt" in folded or "retry" in folded
+
+
 def _fold(text: str) -> str:
     text = one_line(visible(text)).casefold()
     # Sorting combining marks takes quadratic time, so a long text is normalised piece by piece.
@@ -112,7 +116,7 @@ def essence(text: str, *, keep_times: bool = False, counter_digits: int = COUNTE
     text = _fold(text)
     if not keep_times and _HAS_SECONDS.search(text):
         text = _TIMESTAMP.sub(_GAP, text)
-    if "attempt" in text or "retry" in text:
+    if may_hold_a_counter(text):
         text = _COUNTER.sub(lambda found: _GAP if _counts_tries(found, counter_digits) else found[0], text)
     if _GAP in text:
         text = _GAP_OPENING.sub("", _GAP_IN_BRACKETS.sub(_GAP, text))

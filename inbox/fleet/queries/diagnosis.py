@@ -116,8 +116,7 @@ def held_up_counts(blocker_ids: Iterable[int]) -> dict[int, int]:
         for project, *rows in with_rows.values_list("agent__project", "outage_id", "blocked_by_id")
         if not counts.keys().isdisjoint(rows)
     }
-    # No project has an empty name. Asking for it keeps the number of queries the same on every page.
-    for fleet in fleets(["", *projects]).values():
+    for fleet in fleets(projects).values():
         for fault in fleet.diagnosis.faults:
             row_id = fault.blocked_by or fleet.beats[fault.roots[0]].outage_id
             if row_id is not None and row_id in counts:

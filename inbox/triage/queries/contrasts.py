@@ -70,10 +70,9 @@ def _open_rows_by_wording(
 ) -> tuple[dict[_Wording, dict[int, Blocker]], set[tuple[_Wording, tuple[int, str]]]]:
     """The rows of the wordings that repeat, and the filers who have siblings among those left unread."""
     rows = Blocker.objects.filter(status=Status.OPEN).order_by()
-    # No hash is "-". Asking for it keeps the number of queries the same on every page.
-    repeated = rows.filter(wording_hash__in=["-", *(each for each, _ in wordings)])
+    repeated = rows.filter(wording_hash__in=[each for each, _ in wordings])
     sizes = dict(repeated.values_list("wording_hash").annotate(Count("pk")))
-    read, too_many, room = ["-"], ["-"], MAX_COMPARED
+    read, too_many, room = list[str](), list[str](), MAX_COMPARED
     for each, size in sorted(sizes.items(), key=lambda pair: pair[1]):
         if size > 1:
             room -= size

@@ -40,7 +40,7 @@ class Gathering(NamedTuple):
 def grouped(rows: QuerySet[Blocker], window: slice) -> list[Gathering]:
     """The rows in `window`, with each group standing whole in the place of its first row."""
     ids = list(rows.values_list("pk", flat=True)[window])
-    on_page = _members(_in_own_place(Blocker.objects.filter(pk__in=[0, *ids])))
+    on_page = _members(_in_own_place(Blocker.objects.filter(pk__in=ids)))
     sizes: dict[Bond, int] = {}
     gathered: dict[Bond, list[_Place]] = {}
     for column in _COLUMNS:
@@ -88,8 +88,7 @@ def _groups_of(
     rows = _in_own_place(rows).filter(_shares_key() if column == "key" else ~_shares_key())
 
     def sharing(wanted: Collection[Bond]) -> QuerySet[Blocker]:
-        # No key or hash is blank. Asking for it keeps the number of queries the same on every page.
-        return rows.filter(**{f"{column}__in": [" ", *(bond.value for bond in wanted)]})
+        return rows.filter(**{f"{column}__in": [bond.value for bond in wanted]})
 
     counted = sharing(bonds).values_list(column, "project", "impact").annotate(Count("pk"))
     sizes = {Bond(column, value, project, impact): size for value, project, impact, size in counted}
@@ -101,7 +100,7 @@ def _groups_of(
 def _held_below(groups: Collection[list[_Place]]) -> set[int]:
     """The rows that would rise above a row that they depend on, if they joined their group's first."""
     first_of = {pk: places[0] for places in groups for _, pk in places[1:]}
-    edges = Dependency.objects.filter(blocker_id__in=[0, *first_of])
+    edges = Dependency.objects.filter(blocker_id__in=first_of)
     ends = edges.values_list("blocker_id", "prerequisite__status", "prerequisite__place", "prerequisite_id")
     return {
         pk for pk, status, place, other in ends if status == Status.OPEN and (place, other) > first_of[pk]

@@ -56,22 +56,20 @@ def siblings_behind(
     rows: QuerySet[Blocker], firsts: Sequence[int], opened: Collection[str]
 ) -> dict[int, Siblings]:
     """By the row that has the line. `opened` holds names."""
-    found = Blocker.objects.filter(pk__in=[0, *firsts]).values_list("pk", *KINSHIP)
+    found = Blocker.objects.filter(pk__in=firsts).values_list("pk", *KINSHIP)
     first_of = {tuple(kin): pk for pk, *kin in found}
-    # No hash is "-". Asking for it keeps the number of queries the same on every page.
-    others = rows.filter(wording_hash__in=["-", *(kin[0] for kin in first_of)]).exclude(pk__in=[0, *firsts])
-    others = others.filter(instance__in=["", *(kin[2] for kin in first_of)])
+    others = rows.filter(wording_hash__in=[kin[0] for kin in first_of]).exclude(pk__in=firsts)
+    others = others.filter(instance__in=[kin[2] for kin in first_of])
     counted = (
         others.order_by()
         .values_list(*KINSHIP)
         .annotate(Count("pk"), paging=Count("pk", filter=Q(urgent=True)))
     )
     sizes = {tuple(kin): (size, urgent) for *kin, size, urgent in counted if tuple(kin) in first_of}
-    wanted = (Q(**dict(zip(KINSHIP, kin, strict=True))) for kin in sizes if _name(kin) in opened)
+    wanted = [Q(**dict(zip(KINSHIP, kin, strict=True))) for kin in sizes if _name(kin) in opened]
+    in_opened = others.filter(Q(*wanted, _connector=Q.OR)) if wanted else others.none()
     unfolded = defaultdict(list)
-    for pk, *kin in others.filter(Q(*wanted, pk=0, _connector=Q.OR)).values_list("pk", *KINSHIP)[
-        :MAX_UNFOLDED
-    ]:
+    for pk, *kin in in_opened.values_list("pk", *KINSHIP)[:MAX_UNFOLDED]:
         unfolded[tuple(kin)].append(pk)
     return {
         first_of[kin]: Siblings(_name(kin), size, urgent, unfolded[kin], opened)

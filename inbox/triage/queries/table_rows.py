@@ -112,11 +112,10 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
     )
     before_ids = {row.pk: row.task_before if row.is_task else row.approval_before for row in found}
     rows: list[Blocker] = list(found)
-    # No row is numbered 0. Asking for it keeps the number of queries the same on every page.
-    before = _answered().in_bulk([0, *filter(None, before_ids.values())])
+    before = _answered().in_bulk([pk for pk in before_ids.values() if pk])
     # An approval must not pass for the last one in the same words, whose `missing` was another.
     lookalikes = {row.lookalike for row in found if row.is_open and not row.is_task} - {None, *ids}
-    gone = Blocker.objects.filter(pk__in=[0, *lookalikes]).defer("attempted", "close_note")
+    gone = Blocker.objects.filter(pk__in=lookalikes).defer("attempted", "close_note")
     contrast_of, past_of = contrasts([*rows, *gone]), revision_notes(rows)
     waits_for, blocks = _dependencies(ids)
     held_up = held_up_counts(ids)
