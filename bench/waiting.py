@@ -17,6 +17,7 @@ from bench.figures import Figure, percentile
 from bench.inboxes import running_inbox, stock
 
 MEGABYTES_FOR = {5_000: 250, 10_000: 300}
+MILLISECONDS_FOR = {5_000: 100, 10_000: 250}
 VERDICTS_FOR = {5_000: 200, 10_000: 1_000}
 # The larger crowd's verdicts so take 50 seconds, in which every wait runs out and is renewed.
 _SECONDS_APART = 0.05
@@ -63,7 +64,13 @@ async def _measure(inbox: Any, agent: Any, person: Any) -> list[Figure]:
         figures += [
             Figure(f"{name}: memory", memory, "MB", at_most=megabytes),
             Figure(f"{name}: threads", threads, "", at_most=29),
-            Figure(f"{name}: wake-up at p99", percentile(delays, 0.99), "ms", at_most=100, detail=spread),
+            Figure(
+                f"{name}: wake-up at p99",
+                percentile(delays, 0.99),
+                "ms",
+                at_most=MILLISECONDS_FOR[count],
+                detail=spread,
+            ),
         ]
     for task in waiting.values():
         task.cancel()

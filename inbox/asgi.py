@@ -1,5 +1,6 @@
 """The ASGI application that `serve` runs."""
 
+import gc
 import os
 
 import django
@@ -10,11 +11,13 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "inbox.settings")
 django.setup()
 
 from inbox.engine.scheduler import Scheduler  # noqa: E402 (models can only be imported after set-up)
-from inbox.serving import garbage  # noqa: E402
 from inbox.serving.front import Front  # noqa: E402
 
 application = Front(scheduler=Scheduler())
-garbage.settle_in()
+
+# A collection stops every thread. Leave what is loaded by now out of it, and make full ones rare.
+gc.freeze()
+gc.set_threshold(5_000, 4, 1_000)
 
 # The front checks a thread's connection before each request, and no queries are logged.
 request_started.disconnect(close_old_connections)

@@ -14,8 +14,8 @@ Result = TypeVar("Result")
 
 
 class Host(Protocol):
-    async def run(self, work: Callable[[], Result], *, woken: bool = False) -> Result:
-        """Runs code that uses the database on a thread. `woken` work does not queue behind the rest."""
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """Runs code that uses the database on a thread."""
 
     async def until_settled(self, blocker_id: int, seconds: float) -> bool:
         """Holds no thread. True if the row may have been settled; False if time is up or the server stops."""

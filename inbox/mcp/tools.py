@@ -111,7 +111,7 @@ async def check_blocker(call: Call) -> CallToolResult:
     row, woken = await call.host.run(lambda: collect(call.filer)), True
     while row["status"] == Status.OPEN and woken and clock() < deadline:
         woken = await call.wait_for(asked.id, deadline - clock())
-        row = await call.host.run(collect_later, woken=woken)
+        row = await call.host.run(collect_later)
     return row_result(row)
 
 

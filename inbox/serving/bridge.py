@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from a2wsgi.wsgi import build_environ
+from starlette.types import Receive, Scope, Send
 
 from inbox.core.errors import Refused
 from inbox.core.json_body import MAX_BODY_BYTES, PROBLEM_TYPE, problem_body, too_large
-from inbox.serving.asgi_types import Receive, Scope, Send
 
 Wsgi = Callable[[Any, Any], Iterable[bytes]]
 Headers = list[tuple[bytes, bytes]]

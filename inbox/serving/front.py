@@ -9,14 +9,15 @@ from functools import partial
 from types import FrameType
 from typing import Any
 
+from starlette.types import Message, Receive, Scope, Send
+
 from inbox.config import current
 from inbox.core.errors import TooLarge
 from inbox.engine.background import logging_failures
 from inbox.engine.scheduler import Scheduler
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
 from inbox.serving import bridge
-from inbox.serving.asgi_types import AsgiMessage, Receive, Scope, Send
-from inbox.serving.lanes import Lanes
+from inbox.serving.dispatch import Dispatcher
 from inbox.serving.listening import stop_with_the_parent
 from inbox.serving.waits import Waits
 
@@ -24,7 +25,7 @@ from inbox.serving.waits import Waits
 class Front:
     def __init__(self, *, scheduler: Scheduler | None) -> None:
         self.waits = Waits()
-        self.lanes = Lanes(self.waits)
+        self.dispatcher = Dispatcher(self.waits)
         self._scheduler = scheduler
         self._reported = 0
         self._stopped = asyncio.Event()
@@ -39,7 +40,7 @@ class Front:
             body = await bridge.read_body(scope, receive)
             if scope["path"] == "/mcp":
                 return await self._call_mcp(scope, body, receive, send)
-            reply = await self.lanes.reply_to(scope, body, receive)
+            reply = await self.dispatcher.reply_to(scope, body, receive)
         except TooLarge as refusal:
             reply = bridge.refusal_reply(refusal)
         except bridge.ClientLeft:
@@ -50,9 +51,9 @@ class Front:
         if self._mcp is None:
             self._mcp = asyncio.get_running_loop().create_future()
             self._mcp_task = asyncio.create_task(self._run_mcp(self._mcp))
-        unread: list[AsgiMessage] = [{"type": "http.request", "body": body, "more_body": False}]
+        unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
-        async def replay() -> AsgiMessage:
+        async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
         await (await asyncio.shield(self._mcp))(scope, replay, send)
@@ -62,7 +63,7 @@ class Front:
         async with AsyncExitStack() as running:
             try:
                 door = await asyncio.to_thread(importlib.import_module, "inbox.mcp.app")
-                ready.set_result(await running.enter_async_context(door.serving(self.lanes)))
+                ready.set_result(await running.enter_async_context(door.serving(self.dispatcher)))
             except Exception as error:
                 ready.set_exception(error)
             await self._stopped.wait()
@@ -79,7 +80,7 @@ class Front:
         await receive()
         reporting.cancel()
         if self._reported:
-            await self.lanes.run(partial(_report, 0))
+            await self.dispatcher.run(partial(_report, 0))
         self.waits.release_all()
         self._stopped.set()
         if self._mcp_task:
@@ -94,7 +95,7 @@ class Front:
             await asyncio.sleep(WAITERS_REPORTED_EVERY.total_seconds())
             if self._reported or self.waits.count:
                 self._reported = self.waits.count
-                await self.lanes.run(partial(_report, self._reported))
+                await self.dispatcher.run(partial(_report, self._reported))
 
     def _release_waiters_on_a_signal(self) -> None:
         """The server waits for open requests before it tells us that it is stopping, so we listen too."""

@@ -12,14 +12,12 @@ from django.db import connection
 
 from inbox.core.signals import row_was_settled
 from inbox.engine.background import logging_failures
-from inbox.serving.garbage import collect_the_young
 from inbox.serving.watcher import EventFollower, no_longer_open
 
 Futures = Sequence[asyncio.Future[Any]]
 
 _POLL_SECONDS = 0.04
 _AFTER_A_FAILURE_SECONDS = 1.0
-_COLLECT_EVERY_SECONDS = 0.25
 # A backstop for a missed event: every second, this many parked rows are read again, in turn.
 _REREAD_A_SECOND = 500
 
@@ -118,7 +116,7 @@ class Waits:
         follower = EventFollower()
         self._newly_parked.extend(list(self._parked))  # Events before this follower's start are not seen.
         in_turn: list[int] = []
-        next_reread = next_collection = time.monotonic() + 1
+        next_reread = time.monotonic() + 1
         while self._parked and not self.releasing:
             self._look_now.clear()
             doubtful = {self._newly_parked.popleft() for _ in range(len(self._newly_parked))}
@@ -127,9 +125,6 @@ class Waits:
                 doubtful.update(in_turn[-_REREAD_A_SECOND:])
                 del in_turn[-_REREAD_A_SECOND:]
                 next_reread = time.monotonic() + 1
-            if time.monotonic() >= next_collection:
-                collect_the_young()
-                next_collection = time.monotonic() + _COLLECT_EVERY_SECONDS
             changed, settled = follower.news()
             if changed:
                 self._loop.call_soon_threadsafe(self._hear, changed, settled)

@@ -98,7 +98,7 @@ async def test_it_waits_only_as_long_as_asked_and_never_past_fifty_seconds(argum
     class HostOfAnOpenRow:
         waited = None
 
-        async def run(self, work, *, woken=False):
+        async def run(self, work):
             return {"id": 1, "status": "open"}
 
         async def until_settled(self, blocker_id, seconds):

@@ -8,8 +8,8 @@ import threading
 import uvicorn
 from django.db import connections
 
+from inbox.serving.dispatch import GENERAL_THREADS
 from inbox.serving.front import Front
-from inbox.serving.lanes import GENERAL_THREADS
 from tests.support.processes import eventually
 from tests.support.services import installed
 
@@ -49,9 +49,8 @@ def served(front=None):
         server.should_exit = True
         thread.join()
         front.waits.join()
-        _close_connections(front.lanes.general, GENERAL_THREADS)
-        for lane in (front.lanes.filing, front.lanes.parking, front.lanes.waking):
-            _close_connections(lane, 1)
+        _close_connections(front.dispatcher.general, GENERAL_THREADS)
+        _close_connections(front.dispatcher.parking, 1)
 
 
 def _close_connections(pool, threads):

@@ -24,10 +24,10 @@ def line(transactional_db, agent):
         ThreadPoolExecutor(AHEAD + 1) as pool,
     ):
         caller, other = Caller(http, agent.token), agent.files("Something else")
-        front.lanes.parking.submit(moving.wait)
+        front.dispatcher.parking.submit(moving.wait)
 
         def holds(length):
-            eventually(lambda: front.lanes.in_line == length)
+            eventually(lambda: front.dispatcher.queued_waits == length)
 
         try:
             ahead = [pool.submit(caller.reads, other, wait=0.1) for _ in range(AHEAD)]

@@ -1,0 +1,108 @@
+"""Running requests on Django's threads, and holding back the replies that a view has parked."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from django.core.handlers.wsgi import WSGIHandler
+from starlette.types import Receive, Scope
+
+from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_header
+from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS
+from inbox.core.connection import close_if_unusable, is_outage, reset_connection
+from inbox.operations.monitoring import WAITERS_HERE
+from inbox.serving import bridge
+from inbox.serving.waits import Ending, Waits
+
+Result = TypeVar("Result")
+
+GENERAL_THREADS = 4
+_PARK = PARK_HEADER.encode()
+_SHORT_QUEUE = 2  # It is empty again before the watcher would have read the row.
+
+
+class Dispatcher:
+    def __init__(self, waits: Waits) -> None:
+        self.general = ThreadPoolExecutor(GENERAL_THREADS, thread_name_prefix="django")
+        # Waits begin in crowds, as after a restart. On a thread of their own, they delay no other request.
+        self.parking = ThreadPoolExecutor(1, thread_name_prefix="parking")
+        self._waits, self._handler, self.queued_waits = waits, WSGIHandler(), 0
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """Runs code that uses the database on one of Django's threads."""
+        return await asyncio.wrap_future(self.general.submit(_with_a_live_connection, work))
+
+    async def until_settled(self, blocker_id: int, seconds: float) -> bool:
+        return await self._waits.wait(blocker_id, seconds) is Ending.SETTLED
+
+    async def reply_to(self, scope: Scope, body: bytes, receive: Receive) -> bridge.Reply:
+        clock = asyncio.get_running_loop().time
+        arrived, environ = clock(), {WAITERS_HERE: self._waits.count}
+        if blocker_id := awaited_row(scope["path"], scope["query_string"]):
+            reply = await self._begin_wait(blocker_id, scope, body, environ, receive)
+        else:
+            reply = await self._call(scope, body, environ)
+        while header := reply.take_header(_PARK):
+            blocker_id, seconds = read_park_header(header)
+            if (seconds_left := arrived + seconds - clock()) <= 0:
+                break
+            with _disconnection(receive) as leaving:
+                ending = await self._waits.wait(blocker_id, seconds_left, unless=[leaving])
+                if leaving.done():
+                    raise bridge.ClientLeft
+            if ending is Ending.SETTLED:
+                reply = await self._call(scope, body, {RESUMED: True})
+            elif ending is Ending.CHANGED:
+                reply = await self._begin_wait(blocker_id, scope, body, {RESUMED: True}, receive)
+            else:
+                break  # The reply in hand still holds. Thousands of waits end this way every minute.
+        return reply
+
+    async def _call(self, scope: Scope, body: bytes, environ: dict[str, Any]) -> bridge.Reply:
+        return await asyncio.wrap_future(bridge.submit(self._django, self.general, scope, body, environ))
+
+    async def _begin_wait(
+        self, blocker_id: int, scope: Scope, body: bytes, environ: dict[str, Any], receive: Receive
+    ) -> bridge.Reply:
+        """Queues for the parking thread. It leaves that queue if its row is settled, or its client disconnects."""
+        turn = bridge.submit(self._django, self.parking, scope, body, environ)
+        reply = asyncio.wrap_future(turn)
+        self.queued_waits += 1
+        try:
+            if self.queued_waits > _SHORT_QUEUE:
+                with _disconnection(receive) as leaving:
+                    ending = await self._waits.watch(blocker_id, MAX_WAIT_SECONDS, unless=[reply, leaving])
+                    if leaving.done():
+                        turn.cancel()
+                        raise bridge.ClientLeft
+                if ending is Ending.SETTLED and turn.cancel():
+                    return await self._call(scope, body, environ)
+            return await reply
+        finally:
+            self.queued_waits -= 1
+
+    def _django(self, *request: Any) -> Iterable[bytes]:
+        return _with_a_live_connection(partial(self._handler, *request))
+
+
+@contextmanager
+def _disconnection(receive: Receive) -> Iterator[asyncio.Future[Any]]:
+    """A client that has gone must not collect the answer, which could then no longer be undone."""
+    leaving = asyncio.ensure_future(receive())
+    try:
+        yield leaving
+    finally:
+        leaving.cancel()
+
+
+def _with_a_live_connection(work: Callable[[], Result]) -> Result:
+    close_if_unusable()
+    try:
+        return work()
+    except Exception as error:
+        if is_outage(error):
+            reset_connection()
+        raise
