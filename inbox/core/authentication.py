@@ -11,7 +11,7 @@ from inbox.core.prepared import Prepared, Slot
 from inbox.core.tokens import PERSON_PREFIX, sha256_hex
 from inbox.models import Agent, Filer, Person, Reader
 
-# For each valid token: the requests that it has in hand, and when that was counted. Kept by each process.
+# For each valid token: how many requests it may still make, and when that was counted. Kept by each process.
 _allowances: dict[str, tuple[float, float]] = {}
 _counting = threading.Lock()
 _agent_with = Prepared(lambda: Agent.objects.filter(token_hash=Slot("token_hash")))

@@ -16,7 +16,7 @@ _NAME = re.compile(r"\w[\w.@+-]*( [\w.@+-]+)*")
 
 
 def read_name(text: str, *, field: str = "name") -> str:
-    """No slash, which parts an agent's name from its instance's."""
+    """No slash, which separates an agent's name from its instance's."""
     name = unicodedata.normalize("NFC", " ".join(text.split()))
     unmarked = "".join(character for character in name if not unicodedata.category(character).startswith("M"))
     if len(name) > MAX_NAME or not _NAME.fullmatch(unmarked):

@@ -9,7 +9,7 @@ MASK = "[masked]"
 Span = tuple[int, int]
 
 
-class _Says(Enum):
+class _Secrecy(Enum):
     """What a name says of its value."""
 
     NOTHING = auto()
@@ -134,7 +134,7 @@ def named_secrets(text: str, lowered: str, *, keep_names: bool) -> Iterator[Span
             continue
         backwards = _NAME_BACKWARDS.match(text[max(end - 80, 0) : end][::-1])
         name = backwards[0][::-1] if backwards else ""
-        if (says := _what_it_says(name)) is not _Says.NOTHING and (span := _value(name, says, separator)):
+        if (says := _secrecy_of(name)) is not _Secrecy.NOTHING and (span := _value(name, says, separator)):
             if keep_names and _only_names_it(name, separator, text[span[0] : span[1]]):
                 continue
             done = span[1]
@@ -150,24 +150,24 @@ def _only_names_it(name: str, separator: re.Match[str], value: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _what_it_says(name: str) -> _Says:
+def _secrecy_of(name: str) -> _Secrecy:
     words = [word.lower() for word in _WORD.findall(name)]
     for index in reversed(range(len(words))):
         word, before = words[index], words[index - 1] if index else ""
         if _ABOUT_A_SECRET.fullmatch(word) or _NOT_A_SECRET.fullmatch(before):
             break
         if _SECRET_WORD.fullmatch(word) or (word == "key" and _SECRET_KEY.fullmatch(before)):
-            return _Says.SECRET
+            return _Secrecy.SECRET
         if word in ("cookie", "cookies"):
-            return _Says.COOKIE
+            return _Secrecy.COOKIE
         if word == "key" and not _ORDINARY_KEY.fullmatch(before):
-            return _Says.SECRET if before and name.isupper() else _Says.MAYBE
+            return _Secrecy.SECRET if before and name.isupper() else _Secrecy.MAYBE
         if word in _SOMETIMES_SECRET and index == len(words) - 1:
-            return _Says.SECRET if word == "auth" and before and name.isupper() else _Says.MAYBE
-    return _Says.NOTHING
+            return _Secrecy.SECRET if word == "auth" and before and name.isupper() else _Secrecy.MAYBE
+    return _Secrecy.NOTHING
 
 
-def _value(name: str, says: _Says, separator: re.Match[str]) -> Span | None:
+def _value(name: str, says: _Secrecy, separator: re.Match[str]) -> Span | None:
     text, start = separator.string, separator.end()
     name_start = separator.start() - len(name)
     lead = text[max(name_start - 1, 0) : name_start]
@@ -187,7 +187,7 @@ def _value(name: str, says: _Says, separator: re.Match[str]) -> Span | None:
     start = scheme.end() if scheme else start
     if _REFERENCE.match(text, start) or (not opening and _STRUCTURE_OR_LINK.match(text, start)):
         return None
-    if says is _Says.COOKIE and (cookies := _COOKIES.match(text, start)):
+    if says is _Secrecy.COOKIE and (cookies := _COOKIES.match(text, start)):
         return None if is_placeholder(cookies[0].partition("=")[2]) else cookies.span()
 
     # Look at a bounded piece first, so that a long run of harmless names is not read again and again.
@@ -195,7 +195,7 @@ def _value(name: str, says: _Says, separator: re.Match[str]) -> Span | None:
     value = text[start:end]
     if is_placeholder(value) or (value == name and value.islower()):
         return None
-    if says is not _Says.SECRET and not scheme:
+    if says is not _Secrecy.SECRET and not scheme:
         is_signature = lead in ("?", "&") and "sig" in name.lower()
         if not (is_signature or _looks_random(value, named=name.lower().strip("-") != "key")):
             return None
@@ -246,7 +246,7 @@ def _continues_a_sentence(name: str, value: str, text: str, name_start: int, end
 def _said_in_words(name: str, text: str, start: int) -> Span | None:
     """As in a note: "the password is hunter2"."""
     found = _IS_SOMETHING.match(text, start)
-    if not found or _what_it_says(name) is not _Says.SECRET:
+    if not found or _secrecy_of(name) is not _Secrecy.SECRET:
         return None
     value = found[1]
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and "://" not in value

@@ -15,7 +15,7 @@ def nudge(signal: Signal = work_is_due, **about: int) -> None:
 
 
 class _Alarm:
-    """One timer for the process. The pass that it wakes sets it again, so only the soonest time is kept."""
+    """Sends `work_is_due` later. Only the earliest time is kept, since the engine then sets the next."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-# A thread cannot be ended from outside, so a peer that drips bytes for ever may keep only this many.
+# A thread cannot be killed, so limit how many a peer that never finishes its reply can hold.
 _OVERDUE_PER_PEER = 2
 _overdue: dict[Future[Any], str] = {}
 

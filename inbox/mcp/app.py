@@ -39,5 +39,5 @@ async def _list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToo
 async def _call_tool(
     context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    assert context.request is not None  # It is absent only on standard streams.
+    assert context.request is not None  # The request is None only on the stdio transport.
     return await call_tool(params.name, context.request.scope[CALL])

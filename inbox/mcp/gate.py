@@ -114,7 +114,7 @@ def _refusal_response(refusal: Refused, envelope: _Envelope) -> Response:
     headers = {"Cache-Control": "no-store", **refusal.headers}
     if not isinstance(refusal, TooMany):
         return Response(problem_body(refusal), refusal.status, headers, media_type=PROBLEM_TYPE)
-    # This one is for the model and not for whoever set it up, and clients pass on only the protocol's errors.
+    # The model must read this refusal, and clients show it only protocol errors, not HTTP ones.
     said = f"{refusal.detail} Nothing was done. Wait {refusal.retry_after} s, then make the same call again."
     is_id = isinstance(envelope.id, int) or (isinstance(envelope.id, str) and envelope.id.isprintable())
     error = {"code": _SERVER_ERROR, "message": said}

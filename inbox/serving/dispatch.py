@@ -14,8 +14,8 @@ from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_heade
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS
 from inbox.core.connection import close_if_unusable, is_outage, reset_connection
 from inbox.operations.monitoring import WAITERS_HERE
-from inbox.serving import bridge
-from inbox.serving.waits import Ending, Waits
+from inbox.serving import wsgi
+from inbox.serving.waits import WaitOutcome, Waits
 
 Result = TypeVar("Result")
 
@@ -36,9 +36,9 @@ class Dispatcher:
         return await asyncio.wrap_future(self.general.submit(_with_a_live_connection, work))
 
     async def until_settled(self, blocker_id: int, seconds: float) -> bool:
-        return await self._waits.wait(blocker_id, seconds) is Ending.SETTLED
+        return await self._waits.wait(blocker_id, seconds) is WaitOutcome.SETTLED
 
-    async def reply_to(self, scope: Scope, body: bytes, receive: Receive) -> bridge.Reply:
+    async def reply_to(self, scope: Scope, body: bytes, receive: Receive) -> wsgi.Reply:
         clock = asyncio.get_running_loop().time
         arrived, environ = clock(), {WAITERS_HERE: self._waits.count}
         if blocker_id := awaited_row(scope["path"], scope["query_string"]):
@@ -52,23 +52,23 @@ class Dispatcher:
             with _disconnection(receive) as leaving:
                 ending = await self._waits.wait(blocker_id, seconds_left, unless=[leaving])
                 if leaving.done():
-                    raise bridge.ClientLeft
-            if ending is Ending.SETTLED:
+                    raise wsgi.ClientLeft
+            if ending is WaitOutcome.SETTLED:
                 reply = await self._call(scope, body, {RESUMED: True})
-            elif ending is Ending.CHANGED:
+            elif ending is WaitOutcome.CHANGED:
                 reply = await self._begin_wait(blocker_id, scope, body, {RESUMED: True}, receive)
             else:
-                break  # The reply in hand still holds. Thousands of waits end this way every minute.
+                break  # The row is unchanged, so the first reply is sent without another query.
         return reply
 
-    async def _call(self, scope: Scope, body: bytes, environ: dict[str, Any]) -> bridge.Reply:
-        return await asyncio.wrap_future(bridge.submit(self._django, self.general, scope, body, environ))
+    async def _call(self, scope: Scope, body: bytes, environ: dict[str, Any]) -> wsgi.Reply:
+        return await asyncio.wrap_future(wsgi.submit(self._django, self.general, scope, body, environ))
 
     async def _begin_wait(
         self, blocker_id: int, scope: Scope, body: bytes, environ: dict[str, Any], receive: Receive
-    ) -> bridge.Reply:
+    ) -> wsgi.Reply:
         """Queues for the parking thread. It leaves that queue if its row is settled, or its client disconnects."""
-        turn = bridge.submit(self._django, self.parking, scope, body, environ)
+        turn = wsgi.submit(self._django, self.parking, scope, body, environ)
         reply = asyncio.wrap_future(turn)
         self.queued_waits += 1
         try:
@@ -77,8 +77,8 @@ class Dispatcher:
                     ending = await self._waits.watch(blocker_id, MAX_WAIT_SECONDS, unless=[reply, leaving])
                     if leaving.done():
                         turn.cancel()
-                        raise bridge.ClientLeft
-                if ending is Ending.SETTLED and turn.cancel():
+                        raise wsgi.ClientLeft
+                if ending is WaitOutcome.SETTLED and turn.cancel():
                     return await self._call(scope, body, environ)
             return await reply
         finally:

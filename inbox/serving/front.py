@@ -16,7 +16,7 @@ from inbox.core.errors import TooLarge
 from inbox.engine.background import logging_failures
 from inbox.engine.scheduler import Scheduler
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
-from inbox.serving import bridge
+from inbox.serving import wsgi
 from inbox.serving.dispatch import Dispatcher
 from inbox.serving.listening import stop_with_the_parent
 from inbox.serving.waits import Waits
@@ -37,13 +37,13 @@ class Front:
             return await self._lifespan(receive, send)
         scope = _as_the_public_sees_it(scope)
         try:
-            body = await bridge.read_body(scope, receive)
+            body = await wsgi.read_body(scope, receive)
             if scope["path"] == "/mcp":
                 return await self._call_mcp(scope, body, receive, send)
             reply = await self.dispatcher.reply_to(scope, body, receive)
         except TooLarge as refusal:
-            reply = bridge.refusal_reply(refusal)
-        except bridge.ClientLeft:
+            reply = wsgi.refusal_reply(refusal)
+        except wsgi.ClientLeft:
             return None
         return await reply.send_to(send, receive)
 

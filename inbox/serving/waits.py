@@ -22,7 +22,7 @@ _AFTER_A_FAILURE_SECONDS = 1.0
 _REREAD_A_SECOND = 500
 
 
-class Ending(Enum):
+class WaitOutcome(Enum):
     SETTLED = auto()
     CHANGED = auto()  # time ran out, and the row is still open but no longer as it was read
     UNCHANGED = auto()  # time ran out, or the server is stopping
@@ -34,7 +34,9 @@ class Waits:
     def __init__(self) -> None:
         self.releasing = False
         self.count = 0
-        self._parked: dict[int, dict[asyncio.Future[Ending], Ending]] = {}  # each with how it will time out
+        self._parked: dict[
+            int, dict[asyncio.Future[WaitOutcome], WaitOutcome]
+        ] = {}  # each with how it will time out
         self._newly_parked: deque[int] = deque()
         self._look_now = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
@@ -44,29 +46,29 @@ class Waits:
         row_was_settled.connect(self._on_nudge)
         self._thread.start()
 
-    async def wait(self, blocker_id: int, seconds: float, *, unless: Futures = ()) -> Ending:
-        """For an agent that has been let in, and so counts as a waiter."""
+    async def wait(self, blocker_id: int, seconds: float, *, unless: Futures = ()) -> WaitOutcome:
+        """As `watch`, for a request that has been authenticated. It counts in `inbox_waiters`."""
         self.count += 1
         try:
             return await self.watch(blocker_id, seconds, unless=unless)
         finally:
             self.count -= 1
 
-    async def watch(self, blocker_id: int, seconds: float, *, unless: Futures) -> Ending:
+    async def watch(self, blocker_id: int, seconds: float, *, unless: Futures) -> WaitOutcome:
         """It also ends when any of `unless` is done."""
         if self.releasing:
-            return Ending.UNCHANGED
-        woken: asyncio.Future[Ending] = self._loop.create_future()
+            return WaitOutcome.UNCHANGED
+        woken: asyncio.Future[WaitOutcome] = self._loop.create_future()
         was_idle = not self._parked
         waiters = self._parked.setdefault(blocker_id, {})
-        waiters[woken] = Ending.UNCHANGED
+        waiters[woken] = WaitOutcome.UNCHANGED
         # The row may have been settled since the view read it, so the watcher reads it once more.
         self._newly_parked.append(blocker_id)
         if was_idle:
             self._look_now.set()
         timer = self._loop.call_later(seconds, lambda: _end(woken, waiters[woken]))
         for other in unless:
-            other.add_done_callback(lambda _: _end(woken, Ending.UNCHANGED))
+            other.add_done_callback(lambda _: _end(woken, WaitOutcome.UNCHANGED))
         try:
             return await woken
         finally:
@@ -79,7 +81,7 @@ class Waits:
         """Ends every wait, now and from now on."""
         self.releasing = True
         self._look_now.set()
-        self._wake(set(self._parked), Ending.UNCHANGED)
+        self._wake(set(self._parked), WaitOutcome.UNCHANGED)
 
     def join(self) -> None:
         self._thread.join()
@@ -87,9 +89,9 @@ class Waits:
     def _on_nudge(self, blocker_id: int, **_: Any) -> None:
         """From the thread that settled the row. The watcher finds what other processes settle."""
         if blocker_id in self._parked:
-            self._loop.call_soon_threadsafe(self._wake, {blocker_id}, Ending.SETTLED)
+            self._loop.call_soon_threadsafe(self._wake, {blocker_id}, WaitOutcome.SETTLED)
 
-    def _wake(self, blocker_ids: set[int], ending: Ending) -> None:
+    def _wake(self, blocker_ids: set[int], ending: WaitOutcome) -> None:
         for blocker_id in blocker_ids:
             for woken in self._parked.get(blocker_id, ()):
                 _end(woken, ending)
@@ -97,8 +99,8 @@ class Waits:
     def _hear(self, changed: set[int], settled: set[int]) -> None:
         for blocker_id in changed & self._parked.keys():
             waiters = self._parked[blocker_id]
-            waiters.update(dict.fromkeys(waiters, Ending.CHANGED))
-        self._wake(settled, Ending.SETTLED)
+            waiters.update(dict.fromkeys(waiters, WaitOutcome.CHANGED))
+        self._wake(settled, WaitOutcome.SETTLED)
 
     def _run(self) -> None:
         while not self.releasing:
@@ -129,10 +131,10 @@ class Waits:
             if changed:
                 self._loop.call_soon_threadsafe(self._hear, changed, settled)
             if missed := no_longer_open(doubtful):
-                self._loop.call_soon_threadsafe(self._wake, missed, Ending.SETTLED)
+                self._loop.call_soon_threadsafe(self._wake, missed, WaitOutcome.SETTLED)
             self._look_now.wait(_POLL_SECONDS)
 
 
-def _end(woken: asyncio.Future[Ending], ending: Ending) -> None:
+def _end(woken: asyncio.Future[WaitOutcome], ending: WaitOutcome) -> None:
     if not woken.done():
         woken.set_result(ending)

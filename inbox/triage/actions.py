@@ -16,7 +16,7 @@ from inbox.core.events import record_event
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Impact, Route, Status
 from inbox.models import Blocker, Event, Person
-from inbox.triage.queries.siblings import KINSHIP
+from inbox.triage.queries.siblings import SIBLING_FIELDS
 from inbox.triage.queries.table_rows import options_signature
 
 LONGEST_SNOOZE = timedelta(days=30)
@@ -100,7 +100,7 @@ def require_no_siblings(blocker_ids: Collection[int]) -> None:
     """Siblings are most often one request reworded, and approving two would permit the act twice."""
     rows = Blocker.objects.filter(pk__in=blocker_ids, status=Status.OPEN).order_by("pk")
     sets = defaultdict(list)
-    for pk, *kin in rows.values_list("pk", *KINSHIP):
+    for pk, *kin in rows.values_list("pk", *SIBLING_FIELDS):
         sets[tuple(kin)].append(pk)
     for first, second, *more in (ids for ids in sets.values() if len(ids) > 1):
         named = f"#{first}, #{second} and {len(more)} more" if more else f"#{first} and #{second}"

@@ -11,7 +11,7 @@ urlpatterns = [
     path("b/<int:blocker_id>", reading.row, name="row"),
     path("b/<int:blocker_id>/", reading.row),
     path("b/<int:blocker_id>/evidence", reading.evidence, name="row-evidence"),
-    path("b/<int:blocker_id>/standing", reading.standing, name="row-standing"),
+    path("b/<int:blocker_id>/standing", reading.live_row, name="row-standing"),
     re_path(rf"^b/(?P<number>[0-9]{{1,18}})/{_STEP}$", changes.change_row, name="change-row"),
     re_path(rf"^rows/{_STEP}$", changes.change_rows, name="change-rows"),
     path("note-check", changes.check_note, name="note-check"),

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from inbox.blockers.rules.options import DEFAULT_OPTIONS
 from inbox.blockers.rules.question import Question
-from inbox.blockers.rules.repeats import ANSWERS_IT, after_landing, match
+from inbox.blockers.rules.repeats import ANSWERS_IT, match, question_after_repeat
 
 KEY = b"key"
 OWN_OPTIONS = [{"word": "done", "meaning": "Pay", "fixes": True}]
@@ -29,7 +29,7 @@ def neighbours(draw):
 
 
 def question(sent, exact=False):
-    return Question(KEY, exact=exact).stating(**sent)
+    return Question(KEY, exact=exact).with_parts(**sent)
 
 
 @given(neighbours())
@@ -41,7 +41,7 @@ def test_an_exact_digest_differs_exactly_when_what_was_sent_does(pair):
 @given(neighbours(), st.booleans())
 def test_an_edit_gives_the_digest_and_fingerprint_of_a_whole_filing(pair, exact):
     one, other = pair
-    edited = question(one, exact).stating(
+    edited = question(one, exact).with_parts(
         **{name: value for name, value in other.items() if value != one[name]}
     )
     assert (edited.digest, edited.fingerprint) == (
@@ -56,11 +56,11 @@ def test_what_a_landing_promises(pair, was_exact, is_exact, keyed):
     stored, sent = question(pair[0], was_exact), question(pair[1], is_exact)
     if match(stored, sent, keyed=keyed) in ANSWERS_IT and not sent.is_task:
         assert stored.parts == sent.parts
-    after = after_landing(stored, sent, keyed=keyed)
+    after = question_after_repeat(stored, sent, keyed=keyed)
     assert after is not None or not keyed
     if after is not None:
         assert after.exact == (was_exact or is_exact)
-        assert after_landing(after, sent, keyed=keyed) == after
+        assert question_after_repeat(after, sent, keyed=keyed) == after
         assert after.digest == sent.digest or not is_exact
         assert after.digest == stored.digest or keyed or not (was_exact or is_exact)
 
@@ -68,4 +68,4 @@ def test_what_a_landing_promises(pair, was_exact, is_exact, keyed):
 def test_the_recipe_of_a_digest_is_fixed_and_needs_the_key():
     sent = {"action": "Pay 5 €", "kind": "policy", "missing": "Sign-off", "options": OWN_OPTIONS}
     assert question(sent).digest == "448a1f5e294de1d9d8d584045fd6e73e86d6f10c78736a1430d8bc519e248ed2"
-    assert Question(b"another").stating(**sent).digest != question(sent).digest
+    assert Question(b"another").with_parts(**sent).digest != question(sent).digest

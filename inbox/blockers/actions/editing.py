@@ -30,7 +30,7 @@ def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -
     if not row.is_open:
         raise Conflict(f"{row} is {row.status}, so it cannot be edited. File a new blocker.", code="not_open")
     given, before = body.model_fields_set, row.question(digest_key())
-    edited = before.stating(**_edited_parts(before, body))
+    edited = before.with_parts(**_edited_parts(before, body))
     if edited != before:
         if edited.digest == before.digest:
             what = "what is missing" if edited.missing != before.missing else "its spacing"
@@ -48,7 +48,7 @@ def _digest_before_a_retry(row: Blocker, body: EditBody) -> str:
     """If this edit already made the last revision, its reply was lost, and the retry must say the same."""
     for was in earlier_questions(row, limit=1):
         with suppress(Invalid):
-            if was.stating(**_edited_parts(was, body)).digest == row.digest:
+            if was.with_parts(**_edited_parts(was, body)).digest == row.digest:
                 return was.digest
     return row.digest
 

@@ -35,7 +35,7 @@ def _newest_by(column: str) -> Prepared[Blocker]:
 
 
 _NEWEST_BY = {column: _newest_by(column) for column in ("key", "fingerprint")}
-# Spelled out: given the status as a parameter, SQLite would plan the statement anew each time.
+# A literal: with the status as a parameter, SQLite would plan the statement anew each time.
 _OPEN = RawSQL(f"'{Status.OPEN}'", ())
 _open_rows_of = PreparedCount(lambda: Blocker.objects.filter(agent_id=Slot("agent"), status=_OPEN))
 
@@ -69,7 +69,7 @@ def _store(filer: Filer, filing: Filing, via: Route, receipt: Receipt | None) ->
     if earlier_id := idempotency.earlier_result(receipt):
         filed = Filed(lock_blocker(earlier_id, of=filer), filing)
         replayed = Candidate(filed.blocker, filing)
-        repeating.bind(replayed, via)
+        repeating.backfill(replayed, via)
         if replayed.match is Match.OTHER:
             return filed  # Its answer stays uncollected, for whoever asked the question that it answers.
     else:
@@ -120,13 +120,13 @@ def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
 
 
 def _find_landing(filing: Filing, filer: Filer, now: datetime) -> tuple[Candidate | None, list[Candidate]]:
-    """The row that absorbs the filing, locked unless it need not be. Without one, the rows that came near."""
+    """The row that this filing repeats, locked if it will change; or None, and the rows that were compared."""
     column, value = ("key", filing.key) if filing.key else ("fingerprint", filing.question.fingerprint)
     newest = partial(_NEWEST_BY[column], agent=filer.agent.pk, instance=filer.instance, value=value)
     found = newest()
     if found and (usual := Candidate(found[0], filing)).needs_no_lock:
         return usual, []
-    # One lock for the agent, so that its count of open rows holds too.
+    # Locked by agent, so that two filings cannot both pass its limit of open rows.
     if advisory_lock("filing", filer.agent.pk):
         found = newest()
     if not found and (filing.key or filing.old_fingerprint == value):

@@ -27,7 +27,7 @@ def receipt_for(key: str, *, filer: Filer, body: Input) -> Receipt | None:
 
 
 def earlier_result(receipt: Receipt | None) -> int | None:
-    """Waits for a first try that is still running."""
+    """The id that an earlier request with this key made. Blocks while that request is still running."""
     if receipt is None:
         return None
     advisory_lock("receipt", receipt.key_hash)

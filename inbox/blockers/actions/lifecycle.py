@@ -61,7 +61,7 @@ def set_impact(blocker: Blocker, impact: str, *, by: Filer | Person | None, via:
 def set_urgent(blocker: Blocker, urgent: bool, *, by: Filer | Person, via: Route) -> None:
     record_event(blocker, Event.URGENCY_CHANGED, by=by, via=via, detail="urgent" if urgent else "not urgent")
     if urgent:
-        # A row that is waking someone must be in the table when they look.
+        # End any snooze, so that the person who is paged finds the row in the table.
         save_fields(blocker, urgent=True, snoozed_until=None)
         hooks.needs_paging(blocker)
     else:

@@ -8,7 +8,7 @@ from inbox.models import Blocker, Filer, Person
 
 
 def blockers_for_update() -> models.QuerySet[Blocker]:
-    # The weaker lock lets other transactions go on adding rows that point at these.
+    # `no_key` does not block inserts of events and other rows with a foreign key to these.
     return Blocker.objects.select_for_update(no_key=True, of=["self"])
 
 

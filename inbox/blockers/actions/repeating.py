@@ -35,13 +35,13 @@ class Candidate:
 
     @cached_property
     def question(self) -> Question:
-        """The stored one, unless the row predates digests and this filing completes it."""
+        """The stored question. For a row from before digests, upgraded with what this filing shows."""
         row = self.row
         if not (row.predates_digests and row.fingerprint == self.filing.old_fingerprint):
             return self.stored
-        completed = repeats.completed(self.stored, self.filing.question)
-        # An answer was given to the text as it stood, masks and all.
-        return completed if row.is_open or completed.parts == self.stored.parts else self.stored
+        upgraded = repeats.upgraded(self.stored, self.filing.question)
+        # The text of an answered row must not change.
+        return upgraded if row.is_open or upgraded.parts == self.stored.parts else self.stored
 
     @cached_property
     def match(self) -> Match:
@@ -51,8 +51,8 @@ class Candidate:
         return Match.LOOSE if is_covered_by_a_no and found not in ANSWERS_IT else found
 
     @cached_property
-    def after_landing(self) -> Question | None:
-        return repeats.after_landing(self.question, self.filing.question, keyed=bool(self.filing.key))
+    def question_after_repeat(self) -> Question | None:
+        return repeats.question_after_repeat(self.question, self.filing.question, keyed=bool(self.filing.key))
 
     @property
     def raises_impact(self) -> bool:
@@ -64,15 +64,15 @@ class Candidate:
 
     @property
     def needs_no_lock(self) -> bool:
-        """Most repeats only count and refresh the log. One that races with an answer came just before it."""
-        if not self.row.is_open or self.match not in ANSWERS_IT or self.after_landing != self.stored:
+        """True if it only counts and refreshes the log, which is harmless even in a race with an answer."""
+        if not self.row.is_open or self.match not in ANSWERS_IT or self.question_after_repeat != self.stored:
             return False
         return not (self.raises_impact or self.raises_urgency or self.filing.depends_on)
 
     def absorbs(self, now: datetime) -> bool:
         row = self.row
         if row.is_open:
-            return self.after_landing is not None
+            return self.question_after_repeat is not None
         if row.awaits_collection and self.match in ANSWERS_IT:
             return True
         # An approval is used once, but a "no" is safe to hand out again.
@@ -83,9 +83,13 @@ class Candidate:
 
 def repeat(candidate: Candidate, via: Route) -> None:
     row, filing, revision = candidate.row, candidate.filing, candidate.row.revision
-    bind(candidate, via)
-    if row.is_open and candidate.after_landing and candidate.after_landing != candidate.question:
-        set_question(row, candidate.after_landing, by=row.filer, via=via)
+    backfill(candidate, via)
+    if (
+        row.is_open
+        and candidate.question_after_repeat
+        and candidate.question_after_repeat != candidate.question
+    ):
+        set_question(row, candidate.question_after_repeat, by=row.filer, via=via)
     if row.revision == revision:
         insert(new_event(row, Event.REPEATED, by=row.filer, via=via))
     row.repeats += 1
@@ -101,7 +105,7 @@ def repeat(candidate: Candidate, via: Route) -> None:
         lifecycle.set_urgent(row, True, by=row.filer, via=via)
 
 
-def bind(candidate: Candidate, via: Route) -> None:
+def backfill(candidate: Candidate, via: Route) -> None:
     """Stores what a filing shows about a row's question without changing it, such as that it is exact."""
     row, question = candidate.row, candidate.question
     if candidate.filing.question.exact and candidate.match is Match.SAME:

@@ -82,7 +82,7 @@ def rows_like(filing: Filing, filer: Filer) -> list[Blocker]:
         question = filing.question
         alike = Q(fingerprint__in={question.fingerprint, filing.old_fingerprint})
         last = [answered.filter(digest=question.digest), answered.filter(alike, exact=False)]
-    # One statement, so that a row which is being answered is found on one side or the other.
+    # One UNION, since two queries could both miss a row that is answered between them.
     ids = own.filter(alike, status=Status.OPEN).values_list("pk", flat=True)
     ids = ids.union(*(Blocker.objects.filter(pk__in=rows[:1]).values_list("pk", flat=True) for rows in last))
     rows = list(Blocker.objects.filter(pk__in=list(ids)).defer("attempted").order_by("-pk"))

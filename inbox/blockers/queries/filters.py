@@ -59,7 +59,7 @@ class Filters:
         return urlencode(self.given)
 
     @property
-    def narrowing(self) -> int:
+    def menu_count(self) -> int:
         """How many there are beside the search."""
         return len(self.given) - bool(self.q)
 

@@ -46,7 +46,7 @@ def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes)
         "options": options,
     }
     blank = Question(digest_key, exact=body.exact)
-    question = blank.stating(**subject, missing=body.missing, recommended=pick(options, body.recommended))
+    question = blank.with_parts(**subject, missing=body.missing, recommended=pick(options, body.recommended))
     # Only a mask or a long counter can make the two differ.
     may_differ = question.hidden or may_hold_a_counter(str(subject).casefold())
     old = fingerprint(**subject, counter_digits=OLD_COUNTER_DIGITS) if may_differ else question.fingerprint
@@ -111,7 +111,7 @@ def _read_filed_at(text: str, *, now: datetime, zone: tzinfo) -> datetime:
         raise Invalid(f"`filed_at` must be a date or time such as {example}.", field="filed_at") from None
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone)
-    # The filer's clock may run a little fast, and its today may have begun before ours.
+    # The filer's clock may run a little fast, and its time zone may be a day ahead of ours.
     if _is_a_date(text):
         in_future = moment.date() > now.astimezone(_FIRST_TO_MIDNIGHT).date()
     else:

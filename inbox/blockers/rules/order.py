@@ -13,7 +13,7 @@ _POSITION_DIGITS = len(str(_OWN))
 def own_place(*, impact: str, filed_at: datetime, created_at: datetime) -> str:
     """Impact, then age. Digits only, so that every database collation sorts it alike.
 
-    The time of arrival parts rows that were filed under the same date.
+    The time of arrival orders rows that were filed under the same date.
     """
     return f"{rank(impact)}{_microseconds(filed_at):017}{_microseconds(created_at):017}{_OWN}"
 

@@ -28,7 +28,7 @@ def is_task(*, kind: str, options: Sequence[Option], exact: bool) -> bool:
 
 @dataclass(frozen=True)
 class Question:
-    """The parts are as they are stored and shown. Set them with `stating`, which masks them."""
+    """The parts are as they are stored and shown. Set them with `with_parts`, which masks them."""
 
     digest_key: bytes = field(repr=False)
     kind: str = Kind.OTHER
@@ -72,8 +72,8 @@ class Question:
     def differences(self, other: "Question", parts: Iterable[str] = PARTS) -> list[str]:
         return [part for part in parts if self.hash_of(part) != other.hash_of(part)]
 
-    def stating(self, **sent: Any) -> "Question":
-        """With these parts as an agent sent them. One that it only echoes keeps its masked secret."""
+    def with_parts(self, **sent: Any) -> "Question":
+        """A copy with these parts, masked. A part that equals the stored text keeps its hidden hash."""
         sent = {part: value for part, value in sent.items() if value != getattr(self, part)}
         asked, hidden = replace(self, **sent), self._hidden_without(sent)
         shown = {part: asked._as_shown(part) for part in sent}
@@ -84,8 +84,8 @@ class Question:
             hidden[_ESSENCE] = self._hash(_ESSENCE, essence(asked.action))
         return replace(asked, **shown, hidden=hidden)
 
-    def taking(self, parts: Sequence[str], *, of: "Question") -> "Question":
-        """With these parts of another question."""
+    def copying(self, parts: Sequence[str], *, of: "Question") -> "Question":
+        """A copy with these parts taken from another question."""
         names = _with_essence(parts)
         hidden = self._hidden_without(parts) | {n: value for n, value in of.hidden.items() if n in names}
         return replace(self, **{part: getattr(of, part) for part in parts}, hidden=hidden)

@@ -37,7 +37,7 @@ def match(stored: Question, sent: Question, *, keyed: bool) -> Match:
     return Match.PARTIAL if adds_nothing else Match.OTHER
 
 
-def after_landing(stored: Question, sent: Question, *, keyed: bool) -> Question | None:
+def question_after_repeat(stored: Question, sent: Question, *, keyed: bool) -> Question | None:
     """What an open row asks once this filing has landed on it. None if the filing needs a row of its own."""
     if sent.exact and _is_the_same(stored, sent, keyed=keyed):
         return replace(stored, exact=True)
@@ -50,7 +50,7 @@ def after_landing(stored: Question, sent: Question, *, keyed: bool) -> Question 
     # A row stays exact, since an act is waiting on its answer.
     revised = replace(sent, exact=sent.exact or stored.exact)
     keeps_its_log = stored.is_task and revised.is_task and not sent.missing
-    return revised.taking(["missing"], of=stored) if keeps_its_log else revised
+    return revised.copying(["missing"], of=stored) if keeps_its_log else revised
 
 
 def says_nothing_new(stored: Question, sent: Question, *, keyed: bool) -> bool:
@@ -60,8 +60,8 @@ def says_nothing_new(stored: Question, sent: Question, *, keyed: bool) -> bool:
     return not sent.missing or same_words(sent.missing, stored.missing)
 
 
-def completed(stored: Question, sent: Question) -> Question:
-    """A row from before digests, with what only its repeat can tell: its secrets, and that it is exact.
+def upgraded(stored: Question, sent: Question) -> Question:
+    """The question of a row from before digests, with `hidden` and `exact` taken from its repeat.
 
     The caller has matched its old fingerprint. Such a row was masked as broadly as a log is.
     """
@@ -72,7 +72,7 @@ def completed(stored: Question, sent: Question) -> Question:
     ]
     if not set(SUBJECT) <= set(equal):
         return stored
-    return replace(stored.taking(equal, of=sent), exact=sent.exact and len(equal) == len(PARTS))
+    return replace(stored.copying(equal, of=sent), exact=sent.exact and len(equal) == len(PARTS))
 
 
 def _is_the_same(stored: Question, sent: Question, *, keyed: bool) -> bool:
@@ -97,7 +97,7 @@ def _agrees(stored: Question, sent: Question, *, keyed: bool) -> bool:
 def _filled_in(stored: Question, sent: Question) -> Question:
     stated = [part for part in ("missing", "recommended") if getattr(sent, part)]
     new = stored.differences(sent, stated)
-    return stored.taking(new, of=sent) if new else stored
+    return stored.copying(new, of=sent) if new else stored
 
 
 def _broadly_masked(question: Question, part: str) -> Any:

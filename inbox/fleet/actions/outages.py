@@ -107,7 +107,7 @@ def _reword(row_id: int, report: Report, root: Heartbeat) -> None:
     parts = {"action": report.wording}
     if outage.cause != report.fault.cause:
         parts["missing"] = _what_is_missing(report, root)
-    set_question(row, row.question(digest_key()).stating(**parts), by=None, via=Route.ENGINE)
+    set_question(row, row.question(digest_key()).with_parts(**parts), by=None, via=Route.ENGINE)
     save_fields(outage, cause=report.fault.cause, wording=report.wording)
     if report.holds_up and row.impact == Impact.MEDIUM and not row.impact_set_by_person:
         lifecycle.set_impact(row, Impact.HIGH, by=None, via=Route.ENGINE)

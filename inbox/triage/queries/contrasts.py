@@ -10,7 +10,7 @@ from inbox.core.vocabulary import Status
 from inbox.models import Blocker
 from inbox.triage.rules.excerpts import Excerpt, excerpts, opening_of
 
-# So many rows are read for one page. A wording with more is compared among the rows that are shown.
+# The most rows that are read for one page. A wording with more is compared among the rows that are shown.
 MAX_COMPARED = 200
 SECRET = "masked or cut text"
 _NAMES = {"missing": "what is missing", "item": "item", "kind": "kind", "recommended": "pick"}

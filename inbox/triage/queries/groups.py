@@ -17,7 +17,7 @@ _COLUMNS = ("key", "wording_hash")
 _Place = tuple[str, int]  # a row's place and id, which give the order
 
 
-class Bond(NamedTuple):
+class GroupKey(NamedTuple):
     """What a group's rows share. With the impact in it, no group lifts a row over a weightier one."""
 
     column: str
@@ -31,34 +31,38 @@ class Bond(NamedTuple):
         return hashlib.sha256(repr(tuple(self)).encode()).hexdigest()[:12]
 
 
-class Gathering(NamedTuple):
+class RowGroup(NamedTuple):
     ids: list[int]
     size: int = 1  # on all pages
-    bond: Bond | None = None
+    group_key: GroupKey | None = None
 
 
-def grouped(rows: QuerySet[Blocker], window: slice) -> list[Gathering]:
+def grouped(rows: QuerySet[Blocker], window: slice) -> list[RowGroup]:
     """The rows in `window`, with each group standing whole in the place of its first row."""
     ids = list(rows.values_list("pk", flat=True)[window])
     on_page = _members(_in_own_place(Blocker.objects.filter(pk__in=ids)))
-    sizes: dict[Bond, int] = {}
-    gathered: dict[Bond, list[_Place]] = {}
+    sizes: dict[GroupKey, int] = {}
+    gathered: dict[GroupKey, list[_Place]] = {}
     for column in _COLUMNS:
-        counted, found = _groups_of(rows, column, [bond for bond in on_page if bond.column == column])
+        counted, found = _groups_of(
+            rows, column, [group_key for group_key in on_page if group_key.column == column]
+        )
         sizes |= counted
         gathered |= found
     turn = {pk: at for at, pk in enumerate(ids)}
     members = {
-        bond: gathered.get(bond) or sorted(here, key=lambda place: turn[place[1]])
-        for bond, here in on_page.items()
+        group_key: gathered.get(group_key) or sorted(here, key=lambda place: turn[place[1]])
+        for group_key, here in on_page.items()
     }
     apart = _held_below(members.values())
-    shown: dict[int, Gathering] = {}  # by the first row; an empty one for the rows that follow it
-    for bond, places in members.items():
+    shown: dict[int, RowGroup] = {}  # by the first row; an empty one for the rows that follow it
+    for group_key, places in members.items():
         together = [pk for _, pk in places if pk not in apart]
-        shown |= {pk: Gathering([]) for pk in together}
-        shown[together[0]] = Gathering(together, sizes.get(bond, 1) - (len(places) - len(together)), bond)
-    return [group for pk in ids if (group := shown.get(pk, Gathering([pk]))).ids]
+        shown |= {pk: RowGroup([]) for pk in together}
+        shown[together[0]] = RowGroup(
+            together, sizes.get(group_key, 1) - (len(places) - len(together)), group_key
+        )
+    return [group for pk in ids if (group := shown.get(pk, RowGroup([pk]))).ids]
 
 
 def _in_own_place(rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
@@ -72,28 +76,31 @@ def _shares_key() -> Exists:
     return Exists(same.exclude(pk=OuterRef("pk")))
 
 
-def _members(rows: QuerySet[Blocker]) -> dict[Bond, list[_Place]]:
+def _members(rows: QuerySet[Blocker]) -> dict[GroupKey, list[_Place]]:
     members = defaultdict(list)
     found = rows.values_list("place", "pk", _shares_key(), *_COLUMNS, "project", "impact")
     for place, pk, shares_key, key, wording, project, impact in sorted(found):
         shared = ("key", key) if shares_key else ("wording_hash", wording)
-        members[Bond(*shared, project, impact)].append((place, pk))
+        members[GroupKey(*shared, project, impact)].append((place, pk))
     return members
 
 
 def _groups_of(
-    rows: QuerySet[Blocker], column: str, bonds: Sequence[Bond]
-) -> tuple[dict[Bond, int], dict[Bond, list[_Place]]]:
+    rows: QuerySet[Blocker], column: str, group_keys: Sequence[GroupKey]
+) -> tuple[dict[GroupKey, int], dict[GroupKey, list[_Place]]]:
     """The size of each group, and the rows of those that are small enough to gather."""
     rows = _in_own_place(rows).filter(_shares_key() if column == "key" else ~_shares_key())
 
-    def sharing(wanted: Collection[Bond]) -> QuerySet[Blocker]:
-        return rows.filter(**{f"{column}__in": [bond.value for bond in wanted]})
+    def sharing(wanted: Collection[GroupKey]) -> QuerySet[Blocker]:
+        return rows.filter(**{f"{column}__in": [group_key.value for group_key in wanted]})
 
-    counted = sharing(bonds).values_list(column, "project", "impact").annotate(Count("pk"))
-    sizes = {Bond(column, value, project, impact): size for value, project, impact, size in counted}
-    small = [bond for bond in bonds if 1 < sizes.get(bond, 1) <= MAX_GATHERED]
-    each = (Q(**{column: bond.value}, project=bond.project, impact=bond.impact) for bond in small)
+    counted = sharing(group_keys).values_list(column, "project", "impact").annotate(Count("pk"))
+    sizes = {GroupKey(column, value, project, impact): size for value, project, impact, size in counted}
+    small = [group_key for group_key in group_keys if 1 < sizes.get(group_key, 1) <= MAX_GATHERED]
+    each = (
+        Q(**{column: group_key.value}, project=group_key.project, impact=group_key.impact)
+        for group_key in small
+    )
     return sizes, _members(sharing(small).filter(Q(*each, _connector=Q.OR)))
 
 

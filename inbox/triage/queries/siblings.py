@@ -11,9 +11,9 @@ from django.db.models.functions import RowNumber
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
 
-# So many rows come out of opened lines on one page.
+# The most siblings that one page shows under opened lines.
 MAX_UNFOLDED = 100
-KINSHIP = ("wording_hash", "agent_id", "instance")
+SIBLING_FIELDS = ("wording_hash", "agent_id", "instance")
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Siblings:
 
 def count_folded(rows: QuerySet[Blocker]) -> int:
     """How many of `rows` stand behind another's line."""
-    sets = _repeated(rows).values(*KINSHIP).annotate(size=Count("pk")).filter(size__gt=1)
+    sets = _repeated(rows).values(*SIBLING_FIELDS).annotate(size=Count("pk")).filter(size__gt=1)
     return int(sets.aggregate(folded=Sum(F("size") - 1))["folded"] or 0)
 
 
 def without_folded(rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
     """Of each set of siblings, only the first in the table's order."""
-    turn = Window(RowNumber(), partition_by=[F(name) for name in KINSHIP], order_by=["place", "pk"])
+    turn = Window(RowNumber(), partition_by=[F(name) for name in SIBLING_FIELDS], order_by=["place", "pk"])
     return rows.exclude(pk__in=_repeated(rows).annotate(turn=turn).filter(turn__gt=1).values("pk"))
 
 
@@ -56,24 +56,32 @@ def siblings_behind(
     rows: QuerySet[Blocker], firsts: Sequence[int], opened: Collection[str]
 ) -> dict[int, Siblings]:
     """By the row that has the line. `opened` holds names."""
-    found = Blocker.objects.filter(pk__in=firsts).values_list("pk", *KINSHIP)
-    first_of = {tuple(kin): pk for pk, *kin in found}
-    others = rows.filter(wording_hash__in=[kin[0] for kin in first_of]).exclude(pk__in=firsts)
-    others = others.filter(instance__in=[kin[2] for kin in first_of])
+    found = Blocker.objects.filter(pk__in=firsts).values_list("pk", *SIBLING_FIELDS)
+    first_of = {tuple(sibling_key): pk for pk, *sibling_key in found}
+    others = rows.filter(wording_hash__in=[sibling_key[0] for sibling_key in first_of]).exclude(pk__in=firsts)
+    others = others.filter(instance__in=[sibling_key[2] for sibling_key in first_of])
     counted = (
         others.order_by()
-        .values_list(*KINSHIP)
+        .values_list(*SIBLING_FIELDS)
         .annotate(Count("pk"), paging=Count("pk", filter=Q(urgent=True)))
     )
-    sizes = {tuple(kin): (size, urgent) for *kin, size, urgent in counted if tuple(kin) in first_of}
-    wanted = [Q(**dict(zip(KINSHIP, kin, strict=True))) for kin in sizes if _name(kin) in opened]
+    sizes = {
+        tuple(sibling_key): (size, urgent)
+        for *sibling_key, size, urgent in counted
+        if tuple(sibling_key) in first_of
+    }
+    wanted = [
+        Q(**dict(zip(SIBLING_FIELDS, sibling_key, strict=True)))
+        for sibling_key in sizes
+        if _name(sibling_key) in opened
+    ]
     in_opened = others.filter(Q(*wanted, _connector=Q.OR)) if wanted else others.none()
     unfolded = defaultdict(list)
-    for pk, *kin in in_opened.values_list("pk", *KINSHIP)[:MAX_UNFOLDED]:
-        unfolded[tuple(kin)].append(pk)
+    for pk, *sibling_key in in_opened.values_list("pk", *SIBLING_FIELDS)[:MAX_UNFOLDED]:
+        unfolded[tuple(sibling_key)].append(pk)
     return {
-        first_of[kin]: Siblings(_name(kin), size, urgent, unfolded[kin], opened)
-        for kin, (size, urgent) in sizes.items()
+        first_of[sibling_key]: Siblings(_name(sibling_key), size, urgent, unfolded[sibling_key], opened)
+        for sibling_key, (size, urgent) in sizes.items()
     }
 
 
@@ -83,5 +91,5 @@ def _repeated(rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
     return rows.filter(wording_hash__in=wordings.filter(size__gt=1).values("wording_hash")).order_by()
 
 
-def _name(kin: tuple[object, ...]) -> str:
-    return hashlib.sha256(repr(kin).encode()).hexdigest()[:12]
+def _name(sibling_key: tuple[object, ...]) -> str:
+    return hashlib.sha256(repr(sibling_key).encode()).hexdigest()[:12]

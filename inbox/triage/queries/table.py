@@ -10,7 +10,7 @@ from inbox.blockers.queries.filters import SNOOZED, Filters
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
 from inbox.triage.queries.contrasts import differing_parts
-from inbox.triage.queries.groups import Gathering, grouped
+from inbox.triage.queries.groups import RowGroup, grouped
 from inbox.triage.queries.siblings import Siblings, count_folded, siblings_behind, without_folded
 from inbox.triage.queries.table_rows import Line, as_lines
 
@@ -97,17 +97,17 @@ def _in_order(filters: Filters) -> QuerySet[Blocker]:
     return rows.order_by("-pk")
 
 
-def _group(gathering: Gathering, lines: dict[int, Line], behind: dict[int, Siblings]) -> Group:
-    members, bond = [], gathering.bond
-    for pk in gathering.ids:
+def _group(row_group: RowGroup, lines: dict[int, Line], behind: dict[int, Siblings]) -> Group:
+    members, group_key = [], row_group.group_key
+    for pk in row_group.ids:
         members.append(replace(lines[pk], siblings=behind.get(pk)))
         if pk in behind:
             members += [replace(lines[other], is_unfolded=True) for other in behind[pk].unfolded]
     return Group(
         members,
-        size=gathering.size + len(members) - len(gathering.ids),
-        name=bond.name if bond else str(gathering.ids[0]),
-        key=bond.value if bond and bond.column == "key" else "",
+        size=row_group.size + len(members) - len(row_group.ids),
+        name=group_key.name if group_key else str(row_group.ids[0]),
+        key=group_key.value if group_key and group_key.column == "key" else "",
     )
 
 

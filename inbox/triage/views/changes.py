@@ -90,7 +90,7 @@ def _kept(request: PageRequest, outcome: Outcome) -> contexts.Context:
 
 
 def _updated_table(request: PageRequest, outcome: Outcome) -> HttpResponse:
-    context = contexts.board(request) | {"outcome": outcome}
+    context = contexts.live_table(request) | {"outcome": outcome}
     return render(request, "triage/update.html", context, status=outcome.status)
 
 

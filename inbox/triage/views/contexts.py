@@ -41,14 +41,14 @@ _STATUSES = (
 _SNOOZES = (("1h", "1 hour"), ("4h", "4 hours"), ("1d", "1 day"), ("7d", "1 week"))
 
 
-def board_version() -> str:
+def table_version() -> str:
     now = timezone.now()
     return f"{inbox_version(now)}.{scheduler_state(now)}"
 
 
-def board(request: PageRequest) -> Context:
+def live_table(request: PageRequest) -> Context:
     """The part of the table's page that is kept up to date."""
-    version, now = board_version(), timezone.now()
+    version, now = table_version(), timezone.now()
     filters = read_filters(request.GET)
     on_screen = _NUMBER.findall(request.headers.get(ON_SCREEN_HEADER, ""))[:_MAX_ON_SCREEN]
     page = read_id(request.GET.get("page", "")) or 1
@@ -80,7 +80,7 @@ def board(request: PageRequest) -> Context:
 
 
 def table_page(request: PageRequest) -> Context:
-    return board(request) | {"choices": filter_choices(), "statuses": _STATUSES}
+    return live_table(request) | {"choices": filter_choices(), "statuses": _STATUSES}
 
 
 def find_row(blocker_id: int) -> Blocker:
@@ -103,7 +103,7 @@ def row_evidence(request: PageRequest, blocker_id: int) -> Context:
 
 
 def row_page(request: PageRequest, blocker_id: int) -> Context:
-    version = board_version()
+    version = table_version()
     return row_evidence(request, blocker_id) | {"version": version, "timeline": timeline_of(blocker_id)}
 
 

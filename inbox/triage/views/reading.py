@@ -17,9 +17,9 @@ def table(request: PageRequest) -> HttpResponse:
 
 @require_safe
 def live_table(request: PageRequest) -> HttpResponse:
-    if request.headers.get("Inbox-Version") == contexts.board_version():
+    if request.headers.get("Inbox-Version") == contexts.table_version():
         return HttpResponse(status=204)
-    return render(request, "triage/update.html", contexts.board(request))
+    return render(request, "triage/update.html", contexts.live_table(request))
 
 
 @require_safe
@@ -34,12 +34,12 @@ def evidence(request: PageRequest, blocker_id: int) -> HttpResponse:
 
 
 @require_safe
-def standing(request: PageRequest, blocker_id: int) -> HttpResponse:
+def live_row(request: PageRequest, blocker_id: int) -> HttpResponse:
     """For a row's open page. `read` is the question that the page was opened on."""
     if "opened_at" in request.GET:
         # A tab that was opened before an upgrade has another script.
         return HttpResponseClientRefresh()
-    if request.GET.get("seen") == contexts.board_version():
+    if request.GET.get("seen") == contexts.table_version():
         return HttpResponse(status=204)
     context = contexts.row_page(request, blocker_id)
     line = context["line"]

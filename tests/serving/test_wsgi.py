@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from inbox.serving import bridge
+from inbox.serving import wsgi
 
 SCOPE = {"method": "GET", "path": "/", "query_string": b"", "http_version": "1.1", "headers": []}
 PIECE = b"x" * 200_000
@@ -42,7 +42,7 @@ def test_a_long_body_is_sent_as_it_is_made_and_dropped_when_its_client_leaves(le
             if len(sent) == leaves_after:
                 left.set()
 
-        reply = await asyncio.wrap_future(bridge.submit(export, pool, SCOPE, b"", {}))
+        reply = await asyncio.wrap_future(wsgi.submit(export, pool, SCOPE, b"", {}))
         await reply.send_to(send, left.wait)
 
     with ThreadPoolExecutor(2) as pool:

@@ -30,7 +30,7 @@ class ClientLeft(Exception):
 
 
 class _Pieces:
-    """A WSGI body, read a piece at a time on any of the pool's threads. A long export so shares them."""
+    """A WSGI body, read a piece at a time on any of the pool's threads. So a long export holds no thread."""
 
     def __init__(self, chunks: Iterable[bytes], pool: Executor) -> None:
         self._close = getattr(chunks, "close", lambda: None)
@@ -136,7 +136,7 @@ def _call(app: Wsgi, pool: Executor, scope: Scope, body: bytes, extra: dict[str,
 
     chunks = app(environ, start_response)
     pieces = _Pieces(chunks, pool)
-    # A body that is already whole in memory goes back in one crossing, however long it is.
+    # A body that is not streamed is read whole here, to avoid a thread switch for each piece.
     while not pieces.finished and not (reply.body and getattr(chunks, "streaming", False)):
         reply.body += pieces.read()
     if not pieces.finished:
