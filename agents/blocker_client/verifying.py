@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from blocker_client.checks import CheckStore
 from blocker_client.errors import BlockerError, Refused, Unreachable, says_no_such_row
 from blocker_client.row import Row
+from blocker_client.settings import Settings
 
-if TYPE_CHECKING:
-    from blocker_client.client import Client
+
+class Reporter(Protocol):
+    """The part of `Client` that verifying uses."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def get(self, blocker_id: int) -> Row: ...
+
+    def report_check(self, blocker_id: int, *, passed: bool, output: str = "") -> Row: ...
 
 
 @dataclass(frozen=True)
@@ -23,13 +32,13 @@ class Verified:
     reopened: bool = False
 
 
-def verify_all(client: Client, *, time_limit: float) -> list[Verified]:
+def verify_all(client: Reporter, *, time_limit: float) -> list[Verified]:
     store = CheckStore(client.settings)
     results = (_verify(client, store, blocker_id, time_limit) for blocker_id in store.ids())
     return [result for result in results if result]
 
 
-def _verify(client: Client, store: CheckStore, blocker_id: int, time_limit: float) -> Verified | None:
+def _verify(client: Reporter, store: CheckStore, blocker_id: int, time_limit: float) -> Verified | None:
     # Reading first collects a "done". Only a failure seen after that proves that the fix did not work.
     try:
         row = client.get(blocker_id)
