@@ -119,6 +119,7 @@ def locked(path: AnyPath, *, timeout: float | None = None) -> Iterator[None]:
 
     The system lets go when the process dies, so no lock is ever stale.
     """
+    # Not `filelock`: the hook locks after every tool call, and that import would put it over its time budget.
     private_folder(os.path.dirname(os.path.abspath(path)))
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
