@@ -66,12 +66,14 @@ addEventListener("submit", (event) => {
   else sentAt.set(sender, event.timeStamp);
 });
 
-function showConnection(state) {
+/** `status` is that of the latest reply, or 0 when none came. */
+export function showConnection(status) {
+  const state = status === 401 ? "signed-out" : status === 0 || status >= 500 ? "offline" : null;
   for (const notice of document.querySelectorAll(".connection > p")) notice.hidden = notice.id !== state;
 }
 
-document.addEventListener("htmx:sendError", () => showConnection("offline"));
-document.addEventListener("htmx:timeout", () => showConnection("offline"));
+document.addEventListener("htmx:sendError", () => showConnection(0));
+document.addEventListener("htmx:timeout", () => showConnection(0));
 document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
-  if (xhr.status) showConnection(xhr.status === 401 ? "signed-out" : xhr.status >= 500 ? "offline" : null);
+  if (xhr.status) showConnection(xhr.status);
 });

@@ -1,4 +1,6 @@
-// Requests through htmx whose replies are handled here, since htmx alone would drop a refusal.
+// Requests to the server. Each one updates the connection banner.
+
+import { showConnection } from "../page.js";
 
 export const home = document.querySelector("[data-home]").dataset.home;
 
@@ -7,15 +9,21 @@ const csrfToken = () => document.cookie.match(/(?:^|; )inbox_csrftoken=([^;]+)/)
 
 /** Resolves to the status and the text. The status is 0 when no reply came. */
 export async function request(method, address, { values, headers, timeout = 10000 } = {}) {
-  // htmx runs one request at a time for each element.
-  const source = document.body.appendChild(document.createElement("span"));
-  source.setAttribute("hx-request", JSON.stringify({ timeout }));
   values?.delete("csrfmiddlewaretoken");
-  let reply = { status: 0, text: "" };
-  const handler = (_, { xhr }) => (reply = { status: xhr.status, text: xhr.responseText });
-  headers = { ...headers, "X-CSRFToken": csrfToken() };
-  await htmx.ajax(method, address, { source, target: source, values, headers, handler }).catch(() => {});
-  source.remove();
+  let reply;
+  try {
+    const response = await fetch(address, {
+      method,
+      // With HX-Request the server sends a fragment, or 401 for an expired sign-in, instead of a redirect.
+      headers: { ...headers, "HX-Request": "true", "X-CSRFToken": csrfToken() },
+      body: values && new URLSearchParams(values),
+      signal: AbortSignal.timeout(timeout),
+    });
+    reply = { status: response.status, text: await response.text() };
+  } catch {
+    reply = { status: 0, text: "" };
+  }
+  showConnection(reply.status);
   return reply;
 }
 
