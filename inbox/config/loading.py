@@ -1,6 +1,5 @@
 """Gathering the settings from the environment and the data folder."""
 
-import codecs
 import io
 import os
 import secrets
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
@@ -17,6 +17,7 @@ from inbox.config import readers
 from inbox.config.values import SETTINGS, Config
 
 ENV_FILE = ".env"
+ENCODINGS = ["utf-8", "utf-16", "cp1252"]
 SECRET_KEY_FILE = "secret-key"
 
 
@@ -53,8 +54,12 @@ def read_env_file(path: Path) -> dict[str, str]:
         return {}
     except OSError as error:
         raise BadSetting(f"Cannot read {path}: {error.strerror}.") from None
+    # With no sample to score, a byte-order mark wins, then UTF-8. Scoring takes short UTF-8 for Windows-1252.
+    match = from_bytes(raw, cp_isolation=ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False).best()
+    if match is None:
+        raise BadSetting(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it again as UTF-8.")
     values = {}
-    for binding in parse_stream(io.StringIO(_decoded(raw), newline=None)):
+    for binding in parse_stream(io.StringIO(str(match), newline=None)):
         if binding.error or (binding.key and binding.value is None):
             text = binding.original.string
             line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
@@ -62,16 +67,6 @@ def read_env_file(path: Path) -> dict[str, str]:
         if binding.key and binding.value is not None:
             values[binding.key] = binding.value.strip()
     return values
-
-
-def _decoded(raw: bytes) -> str:
-    """As editors save it: UTF-8 with or without a BOM, PowerShell's UTF-16, or Windows' old code page."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
 
 
 def _given(environment: Mapping[str, str]) -> dict[str, str]:

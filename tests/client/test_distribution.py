@@ -9,7 +9,7 @@ import blocker_client
 PROJECT = Path(__file__).parents[2] / "agents"
 
 
-def test_the_wheel_holds_one_typed_package_that_runs_on_the_standard_library(tmp_path):
+def test_the_wheel_holds_one_typed_package_whose_client_and_hook_run_on_the_standard_library(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
@@ -19,8 +19,6 @@ def test_the_wheel_holds_one_typed_package_that_runs_on_the_standard_library(tmp
         assert {name.partition("/")[0] for name in archive.namelist()} == {"blocker_client", details}
         assert "blocker_client/py.typed" in archive.namelist()
         needs = email.message_from_bytes(archive.read(f"{details}/METADATA")).get_all("Requires-Dist")
-    assert [need.partition(">")[0] for need in needs] == ["markdown-it-py"]
-    program = (
-        "from blocker_client import *; import blocker_client.commands.setup, blocker_client.commands.mcp"
-    )
+    assert [need.partition(">")[0] for need in needs] == ["charset-normalizer", "markdown-it-py"]
+    program = "from blocker_client import *; import blocker_client.commands.hook, blocker_client.commands.mcp"
     subprocess.run([sys.executable, "-S", "-c", program], env={"PYTHONPATH": str(wheel)}, check=True)

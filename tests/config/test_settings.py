@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from inbox import cli
 from inbox.config import SETTINGS, BadSetting, load
-from inbox.config.loading import unknown_names
+from inbox.config.loading import read_env_file, unknown_names
 from inbox.core.durations import read_duration
 
 
@@ -74,6 +74,18 @@ def test_the_env_file_is_read_as_editors_save_it(loaded, tmp_path, encoding, lin
     (tmp_path / ".env").write_bytes(line_end.join(lines).encode(encoding))
     config = loaded(INBOX_REMIND_EVERY="5d")
     assert (config.time_zone.key, config.tick.seconds, config.remind_every.days) == ("Europe/Berlin", 9, 5)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_short_env_file_keeps_its_accents(tmp_path, encoding):
+    (tmp_path / ".env").write_bytes("A=café €40".encode(encoding))
+    assert read_env_file(tmp_path / ".env") == {"A": "café €40"}
+
+
+def test_an_env_file_that_is_not_text_is_named(loaded, tmp_path):
+    (tmp_path / ".env").write_bytes(b"INBOX_TICK=\x81")
+    with pytest.raises(BadSetting, match="Save it again as UTF-8"):
+        loaded()
 
 
 def test_a_line_that_is_no_setting_is_named(loaded, tmp_path):

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from blocker_client.cli import main
+from blocker_client.statefile.source import Source
 from tests.statefile.reading import HEADING, SAMPLES
 
 NAMES = sorted(path.stem for path in SAMPLES.glob("*.md"))
@@ -17,7 +18,6 @@ SAVED_AS = {
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "colour codes": lambda text: "\n".join(f"\x1b[32m{line}\x1b[0m" for line in text.split("\n")).encode(),
     "UTF-16": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "UTF-16 with no mark": lambda text: text.encode("utf-16-le"),
     "UTF-32": lambda text: text.encode("utf-32"),
 }
 
@@ -59,6 +59,15 @@ def test_a_windows_1252_file_is_read_and_named_as_one(tmp_path, capsys):
     assert "Windows-1252" in err
 
 
+@pytest.mark.parametrize(
+    "text", ["", "a", "é", "🔥🚀", "请批准部署", f"{HEADING}- Pay the café €40\n", "charset=cp1252 é"]
+)
+def test_short_utf_8_is_not_taken_for_another_encoding(text):
+    source = Source(text.encode())
+    assert source.text == text
+    assert source.edited([((0, 0), "日本")]) == f"日本{text}".encode()
+
+
 def test_a_file_with_no_queue_says_so(tmp_path, capsys):
     (path := tmp_path / "STATE.md").write_text("# Notes\n\n- Tidy up\n")
     _, out, err = dry_run(capsys, path, "--json")
@@ -73,6 +82,10 @@ def test_a_file_with_no_queue_says_so(tmp_path, capsys):
         (lambda path: path.mkdir(), "not a regular file"),
         (lambda path: path.write_bytes(b"x" * 5_000_001), "limit of 5 MB"),
         (lambda path: path.write_bytes(codecs.BOM_UTF16_LE + b"a\x00b"), "UTF-16"),
+        (lambda path: path.write_bytes(HEADING.encode("utf-16-le")), "no byte-order mark"),
+        (lambda path: path.write_bytes(f"{HEADING}- café".encode("utf-16-be")), "no byte-order mark"),
+        (lambda path: path.write_bytes(codecs.BOM_UTF8 + b"caf\xe9"), "mixes encodings"),
+        (lambda path: path.write_bytes(b"caf\x81"), "damaged"),
     ],
 )
 def test_a_file_that_cannot_be_read_gives_the_cause(make, cause, tmp_path, capsys):

@@ -5,7 +5,6 @@ A file is either merged with nothing lost, or left as it is with a message that 
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 import stat
@@ -17,13 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from blocker_client import state
+from blocker_client.decoding import decode
 from blocker_client.errors import BlockerError
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _STRING_OR_EXTRA = re.compile(r'"(?:[^"\\]|\\.)*"|(//|/\*|,\s*[]}])')
 
 
@@ -116,18 +111,20 @@ def member(parent: dict[str, Any], name: str, kind: type) -> Any:
 
 def _edit(path: Path, purpose: str, rewrite: Callable[[str], str], *, by_hand: str) -> Edit:
     before = _bytes_of(path)
-    mark = next((mark for mark in _BYTE_ORDER_MARKS if (before or b"").startswith(mark)), b"")
-    encoding = _BYTE_ORDER_MARKS.get(mark, "utf-8")
     try:
-        text = rewrite((before or b"").removeprefix(mark).decode(encoding))
+        decoded = decode(before or b"", ["utf-8", "utf-16"])
+        if decoded is None:
+            raise ValueError("it is not UTF-8 or UTF-16 text")
+        text, encoding = decoded
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        text = mark + rewrite(text.removeprefix(mark))
     except (ValueError, RecursionError) as error:
-        cause = f"it is not {encoding.upper()} text" if isinstance(error, UnicodeError) else error
         raise BlockerError(
-            f"Nothing was changed, because {path} cannot be merged: {cause}. "
+            f"Nothing was changed, because {path} cannot be merged: {error}. "
             f"Mend it and run this again, or add by hand:\n{by_hand}"
         ) from error
     # A lone surrogate, which JavaScript allows in a string, goes back as the escape that it came from.
-    return Edit(path, purpose, before, mark + text.encode(encoding, "backslashreplace"))
+    return Edit(path, purpose, before, text.encode(encoding, "backslashreplace"))
 
 
 def _bytes_of(path: Path) -> bytes | None:

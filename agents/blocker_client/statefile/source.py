@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
+from blocker_client.decoding import decode
 from blocker_client.statefile.model import Span, StateFileError
 
 Edit = tuple[Span, str]
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252"]
 _NOISE = re.compile(
     r"(?:\x1b\[[0-9;?]*[A-Za-z]|\r(?=\n)|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff])+",
 )
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _SPACES = "\x0b\x0c\x85\xa0\u2002\u2003\u2007\u2009\u2028\u2029\u202f\u3000"
-_PLAIN = {
-    ord("\r"): "\n",
-    **{ord(space): " " for space in _SPACES},
-    # Bytes that are not UTF-8 in a file that otherwise is: a paste from a Windows program.
-    **{0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)},
-}
+_PLAIN = {ord("\r"): "\n", **{ord(space): " " for space in _SPACES}}
 
 
 class Source:
@@ -36,14 +25,13 @@ class Source:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.encoding = _encoding_of(data)
-        try:
-            self._raw = data.decode(self.encoding, "surrogateescape")
-        except UnicodeDecodeError as error:
+        decoded = decode(data, _ENCODINGS)
+        if decoded is None or _is_garbled(decoded[0]):
             raise StateFileError(
-                f"the file starts as {self.encoding.upper()} but is damaged at byte {error.start}; "
+                "the file is damaged, mixes encodings, or is UTF-16 or UTF-32 with no byte-order mark; "
                 "save it again as UTF-8"
-            ) from None
+            )
+        self._raw, self.encoding = decoded
         self._gaps: list[int] = []
         self._dropped = [0]
         for noise in _NOISE.finditer(self._raw):
@@ -76,7 +64,7 @@ class Source:
             cursor = raw_end
         if not pieces:
             return self.data
-        return "".join([*pieces, self._raw[cursor:]]).encode(self.encoding, "surrogateescape")
+        return "".join([*pieces, self._raw[cursor:]]).encode(self.encoding)
 
     def _raw_offset(self, offset: int) -> int:
         if offset == 0:
@@ -90,14 +78,6 @@ class Source:
         return self.as_stored(text)
 
 
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:2000]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 5 and min(even, odd) < max(even, odd) / 4:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    if data.isascii() or not data.decode("utf-8", "ignore").isascii():
-        return "utf-8"
-    return "cp1252"
+def _is_garbled(text: str) -> bool:
+    """A byte-order mark read as letters, or NULs between the letters. Writing would corrupt such a file."""
+    return text.startswith(("ï»¿", "ÿþ", "þÿ")) or len(re.findall("\0+", text)) > len(text) / 5
