@@ -67,7 +67,7 @@ class Dispatcher:
     async def _begin_wait(
         self, blocker_id: int, scope: Scope, body: bytes, environ: dict[str, Any], receive: Receive
     ) -> wsgi.Reply:
-        """Queues for the parking thread. It leaves that queue if its row is settled, or its client disconnects."""
+        """Queues for the parking thread, until its row is settled or its client disconnects."""
         turn = wsgi.submit(self._django, self.parking, scope, body, environ)
         reply = asyncio.wrap_future(turn)
         self.queued_waits += 1

@@ -120,7 +120,7 @@ def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
 
 
 def _find_landing(filing: Filing, filer: Filer, now: datetime) -> tuple[Candidate | None, list[Candidate]]:
-    """The row that this filing repeats, locked if it will change; or None, and the rows that were compared."""
+    """The row that this filing repeats, locked if it will change; or None, and the rows compared."""
     column, value = ("key", filing.key) if filing.key else ("fingerprint", filing.question.fingerprint)
     newest = partial(_NEWEST_BY[column], agent=filer.agent.pk, instance=filer.instance, value=value)
     found = newest()
