@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import codecs
+import math
+from typing import Any
 
 from charset_normalizer import from_bytes
 
 
-def decode(data: bytes, encodings: list[str]) -> tuple[str, str] | None:
+def decode(data: bytes, encodings: list[str], *, scored: bool = False) -> tuple[str, str] | None:
     """The text, with its byte-order mark, and its encoding. None if none of the encodings fits."""
-    # With no sample to score, a byte-order mark wins, then UTF-8. Scoring takes short UTF-8 for Windows-1252.
-    match = from_bytes(data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False).best()
+    # Unscored, a byte-order mark wins, then UTF-8. Scoring takes some short UTF-8 for Windows-1252.
+    sampling: dict[str, Any] = {"threshold": math.inf} if scored else {"steps": 1, "chunk_size": 0}
+    match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False, **sampling).best()
     if match is None:
         return None
     encoding = codecs.lookup(match.encoding).name

@@ -18,6 +18,7 @@ SAVED_AS = {
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "colour codes": lambda text: "\n".join(f"\x1b[32m{line}\x1b[0m" for line in text.split("\n")).encode(),
     "UTF-16": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "UTF-16 with no mark": lambda text: text.encode("utf-16-le"),
     "UTF-32": lambda text: text.encode("utf-32"),
 }
 
@@ -82,8 +83,7 @@ def test_a_file_with_no_queue_says_so(tmp_path, capsys):
         (lambda path: path.mkdir(), "not a regular file"),
         (lambda path: path.write_bytes(b"x" * 5_000_001), "limit of 5 MB"),
         (lambda path: path.write_bytes(codecs.BOM_UTF16_LE + b"a\x00b"), "UTF-16"),
-        (lambda path: path.write_bytes(HEADING.encode("utf-16-le")), "no byte-order mark"),
-        (lambda path: path.write_bytes(f"{HEADING}- café".encode("utf-16-be")), "no byte-order mark"),
+        (lambda path: path.write_bytes("Größe, ".encode() + b"caf\xe9"), "mixes encodings"),
         (lambda path: path.write_bytes(codecs.BOM_UTF8 + b"caf\xe9"), "mixes encodings"),
         (lambda path: path.write_bytes(b"caf\x81"), "damaged"),
     ],

@@ -75,6 +75,7 @@ def test_another_routes_row_is_added_in_the_queues_own_shape(file, bot, queue, a
         ("utf-8", codecs.BOM_UTF8, "\r\n"),
         ("utf-16-le", codecs.BOM_UTF16_LE, "\r\n"),
         ("utf-16-be", codecs.BOM_UTF16_BE, "\n"),
+        ("utf-16-be", b"", "\n"),
         ("utf-32-le", codecs.BOM_UTF32_LE, "\n"),
         ("utf-32-be", codecs.BOM_UTF32_BE, "\n"),
         ("cp1252", b"", "\r"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from blocker_client.statefile.model import Span, StateFileError
 Edit = tuple[Span, str]
 
 _ENCODINGS = ["utf-8", "utf-16", "utf-32", "cp1252"]
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _NOISE = re.compile(
     r"(?:\x1b\[[0-9;?]*[A-Za-z]|\r(?=\n)|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff])+",
 )
@@ -25,12 +27,11 @@ class Source:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        decoded = decode(data, _ENCODINGS)
-        if decoded is None or _is_garbled(decoded[0]):
-            raise StateFileError(
-                "the file is damaged, mixes encodings, or is UTF-16 or UTF-32 with no byte-order mark; "
-                "save it again as UTF-8"
-            )
+        # UTF-16 with no byte-order mark is valid UTF-8 too, so it is offered only for a file full of NULs.
+        is_wide = len(re.findall(b"\0+", data)) > len(data) / 5 and not data.startswith(_WIDE_MARKS)
+        decoded = decode(data, ["utf-16-le", "utf-16-be"] if is_wide else _ENCODINGS, scored=is_wide)
+        if decoded is None or _is_garbled(*decoded):
+            raise StateFileError("the file is damaged or mixes encodings; save it again as UTF-8 or UTF-16")
         self._raw, self.encoding = decoded
         self._gaps: list[int] = []
         self._dropped = [0]
@@ -78,6 +79,8 @@ class Source:
         return self.as_stored(text)
 
 
-def _is_garbled(text: str) -> bool:
-    """A byte-order mark read as letters, or NULs between the letters. Writing would corrupt such a file."""
-    return text.startswith(("ï»¿", "ÿþ", "þÿ")) or len(re.findall("\0+", text)) > len(text) / 5
+def _is_garbled(text: str, encoding: str) -> bool:
+    """Whether UTF-8 or a byte-order mark was read as Windows-1252 letters, which sync would file as edits."""
+    if encoding != "cp1252":
+        return False
+    return text.startswith(("ÿþ", "þÿ")) or not text.encode(encoding).decode("utf-8", "ignore").isascii()
