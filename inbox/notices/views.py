@@ -12,6 +12,7 @@ from inbox.core.errors import Refused
 from inbox.core.vocabulary import Route
 from inbox.notices.actions.notices import send_test_notice
 from inbox.notices.callbacks.actions import send_test_callback
+from inbox.notices.forms import DestinationForm
 from inbox.notices.queries import callbacks, notify_channels
 from inbox.web.access import PageRequest, admins_only
 
@@ -38,18 +39,20 @@ def channels(request: PageRequest) -> HttpResponse:
 @admins_only
 @require_POST
 def try_notice(request: PageRequest) -> HttpResponse:
-    return _try(request, send_test_notice)
+    return _queue_test(request, send_test_notice)
 
 
 @admins_only
 @require_POST
 def try_callback(request: PageRequest) -> HttpResponse:
-    return _try(request, send_test_callback)
+    return _queue_test(request, send_test_callback)
 
 
-def _try(request: PageRequest, send_test: Callable[..., None]) -> HttpResponse:
+def _queue_test(request: PageRequest, send_test: Callable[..., None]) -> HttpResponse:
+    form = DestinationForm(request.POST)
     try:
-        send_test(destination=request.POST.get("destination", ""), by=request.user, via=Route.WEB)
+        if form.is_valid():
+            send_test(**form.cleaned_data, by=request.user, via=Route.WEB)
     except Refused as refusal:
         messages.error(request, refusal.detail)
     return redirect("settings-channels")

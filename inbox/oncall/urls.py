@@ -3,6 +3,6 @@ from django.urls import path
 from inbox.oncall.views import phone, rota
 
 urlpatterns = [
-    path("rota", rota.rota, name="rota"),
-    path("settings/phone", phone.phone, name="settings-phone"),
+    path("rota", rota.RotaView.as_view(), name="rota"),
+    path("settings/phone", phone.PhoneView.as_view(), name="settings-phone"),
 ]

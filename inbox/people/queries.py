@@ -1,16 +1,11 @@
-"""The agents and people of an inbox."""
+"""Looking up people."""
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from inbox.core.errors import NotFound
 from inbox.core.tokens import sha256_hex
-from inbox.models import Agent, Person, SignInLink
-
-
-def all_agents() -> list[Agent]:
-    """Revoked ones last."""
-    return sorted(Agent.objects.all(), key=lambda agent: (agent.is_revoked, agent.name.casefold()))
+from inbox.models import Person, SignInLink
 
 
 def all_people() -> list[Person]:

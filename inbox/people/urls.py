@@ -8,6 +8,6 @@ urlpatterns = [
     path("sign-in", signin.SignIn.as_view(), name="sign-in"),
     path("sign-out", login_not_required(LogoutView.as_view(next_page="sign-in")), name="sign-out"),
     path("link/<str:token>", signin.sign_in_by_link, name="sign-in-link"),
-    path("settings", account.account, name="settings"),
-    path("settings/people", people.people, name="settings-people"),
+    path("settings", account.AccountView.as_view(), name="settings"),
+    path("settings/people", people.PeopleView.as_view(), name="settings-people"),
 ]

@@ -1,46 +1,40 @@
-"""How a page takes its forms: each posts to the page's own address, and names its step in `do`."""
+"""Form fields that several features use."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
-from django.contrib import messages
-from django.http import HttpResponse
-from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django import forms
 
-from inbox.core.errors import Invalid, Refused
-from inbox.core.ids import read_id
-from inbox.web.access import PageRequest, View
+from inbox.models import Person
 
 
-def serve(request: PageRequest, show: View, steps: Mapping[str, View], **address: Any) -> HttpResponseBase:
-    """A refusal shows the page again, with its cause and with what was typed."""
-    if request.method != "POST":
-        return show(request, **address)
-    try:
-        step = steps.get(request.POST.get("do", ""))
-        if step is None:
-            raise Invalid("That form is not one of this page's. Try again from here.")
-        return step(request, **address)
-    except Refused as refusal:
-        return show(request, **address, refusal=refusal)
+class RawTextField(forms.CharField):
+    """Passes on whatever was typed, even nothing or a NUL, for an action that checks or escapes it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, strip=False, **options)
+        self.validators.pop()  # CharField adds its check for NUL last.
 
 
-def page(
-    request: PageRequest, template: str, *, refusal: Refused | None = None, **context: Any
-) -> HttpResponse:
-    context |= {"refusal": refusal, "typed": request.POST if refusal else {}}
-    return render(request, f"{template}.html", context, status=refusal.status if refusal else 200)
+class ParsedField(forms.Field):
+    """`parse` raises ValueError with the rest of a sentence that starts with the label."""
+
+    def __init__(self, parse: Callable[[str], object], **options: Any) -> None:
+        super().__init__(**options)
+        self.parse = parse
+
+    def to_python(self, value: str | None) -> object:
+        text = (value or "").strip()
+        try:
+            return self.parse(text) if text or self.required else None
+        except ValueError as error:
+            raise forms.ValidationError(f"{self.label} {error}.") from None
 
 
-def done(request: PageRequest, words: str, *, then: str = "") -> HttpResponse:
-    """`words` travel in a cookie, so a step that shows a secret renders its page instead."""
-    messages.success(request, words)
-    return redirect(then or request.path)
+def one_message(message: str) -> dict[str, Any]:
+    """`error_messages` that say the same for a missing value and a bad one."""
+    return dict.fromkeys(("required", "invalid", "invalid_choice"), message)
 
 
-def number(request: PageRequest, field: str) -> int:
-    found = read_id(request.POST.get(field, ""))
-    if found is None:
-        raise Invalid(f"The form names no {field}. Try again from here.")
-    return found
+class PersonForm(forms.Form):
+    person = forms.ModelChoiceField(Person.objects, error_messages=one_message("There is no such person."))

@@ -26,7 +26,7 @@ def test_a_new_agents_token_is_shown_once_and_kept_nowhere(root, http):
         "url": "http://inbox.test/mcp",
         "headers": {"Authorization": f"Bearer {token}"},
     }
-    assert (page.redirect_chain, page["Cache-Control"]) == ([], "no-store")
+    assert (page.redirect_chain, page["Cache-Control"]) == ([(f"{LIST}/{agent.pk}", 302)], "no-store")
     assert "messages" not in page.cookies
     kept = [Session.objects.get().get_decoded(), *Event.objects.values(), *Agent.objects.values()]
     assert token not in f"{kept}{root.opens(f'{LIST}/{agent.pk}').text}"

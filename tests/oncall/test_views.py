@@ -66,7 +66,7 @@ def test_a_bad_value_on_the_rota_page_is_named_and_changes_nothing(ana, dan):
         ({"time_zone": "../etc"}, "time zone name"),
         (override | {"ends_at": "2026-06-01T08:00"}, "must end after"),
         (override | {"starts_at": "0001-01-01T00:00+10:00"}, "a date and a time"),
-        (override | {"person": "9" * 30}, "names no person"),
+        (override | {"person": "9" * 30}, "no such person"),
         ({"do": "up", "person": "999999"}, "no such person"),
         ({"do": "add", "person": ana.model.pk}, "already on the rota"),
     ]:

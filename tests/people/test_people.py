@@ -41,7 +41,7 @@ def test_a_new_link_replaces_the_one_before(root, person):
         ({"do": "invite", "name": "ROOT", "role": "viewer"}, "already a person named"),
         ({"do": "invite", "name": "\0", "role": "viewer"}, "The name must be"),
         ({"do": "invite", "name": "zoe", "role": "owner"}, "The role must be"),
-        ({"do": "deactivate", "person": "9" * 30}, "names no person"),
+        ({"do": "deactivate", "person": "9" * 30}, "no such person"),
         ({"do": "link", "person": "9" * 18}, "no such person"),
     ],
 )

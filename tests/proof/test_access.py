@@ -9,13 +9,12 @@ import pytest
 from django.conf import settings
 from django.db import connection, transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from inbox.core.vocabulary import Route
 from inbox.models.heartbeats import Heartbeat
 from inbox.people.actions.people import issue_sign_in_link
 from inbox.triage.views.steps import STEPS
-from inbox.web import forms
 
 NOBODY = frozenset()
 ADMINS = {"admin"}
@@ -185,18 +184,11 @@ def test_the_table_names_every_route_and_no_other():
     assert set(routes()) == ACCESS.keys()
 
 
-def test_the_table_names_every_form_of_a_page(client, callers, address_of, monkeypatch):
-    offered, serve = {}, forms.serve
-
-    def note_steps(request, show, steps, **address):
-        offered[request.path] = {f"POST {step}" for step in steps}
-        return serve(request, show, steps, **address)
-
-    monkeypatch.setattr(forms, "serve", note_steps)
-    for route in ACCESS:
-        send(client, "GET", address_of(route), callers["admin"])
-    listed = {address_of(route): {use for use in uses if " " in use} for route, uses in ACCESS.items()}
-    assert offered == {address: steps for address, steps in listed.items() if steps}
+def test_the_table_names_every_form_of_a_page(address_of):
+    for route, uses in ACCESS.items():
+        view = getattr(resolve(address_of(route)).func, "view_class", None)
+        offered = {f"POST {name}" for name in getattr(view, "form_classes", ())}
+        assert offered == {use for use in uses if " " in use}, route
 
 
 def test_every_route_lets_in_those_in_the_table_and_nobody_else(client, callers, address_of):

@@ -1,41 +1,40 @@
 """The rules that agents receive. Everyone can read them, and an admin can add to them."""
 
+from typing import Any
+
 from django.http import HttpResponse
-from django.http.response import HttpResponseBase
+from django.utils.decorators import method_decorator
 
 from inbox.blockers.actions.instructions import set_team_rules
+from inbox.blockers.forms import InstructionsForm
 from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
-from inbox.core.errors import Conflict, Refused
+from inbox.core.errors import Conflict
 from inbox.core.marks import marked_text
 from inbox.core.tokens import sha256_hex
-from inbox.core.vocabulary import Route
 from inbox.models import Mark
-from inbox.web import forms
-from inbox.web.access import PageRequest, admins_only
+from inbox.web.access import admins_only
+from inbox.web.views import FormsView
 
 
-def rules(request: PageRequest) -> HttpResponseBase:
-    return forms.serve(request, _show, {"save": _save})
+@method_decorator(admins_only, name="post")
+class InstructionsView(FormsView):
+    template_name = "settings/rules.html"
+    form_classes = {"save": InstructionsForm}
 
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        additions, form = marked_text(Mark.TEAM_RULES), context["forms"]["save"]
+        is_conflict = self.status == Conflict.status
+        # The next save may overwrite the stored text only if this page shows it.
+        shows_stored_text = is_conflict or not form.is_bound
+        return context | {
+            "built_in": INSTRUCTIONS,
+            "additions": additions,
+            "is_conflict": is_conflict,
+            "replaces": sha256_hex(additions) if shows_stored_text else form.cleaned_data["replaces"],
+            "used_bytes": f"{len(additions.encode()):,}",
+            "room_bytes": f"{ROOM_BYTES:,}",
+        }
 
-def _show(request: PageRequest, refusal: Refused | None = None) -> HttpResponse:
-    additions = marked_text(Mark.TEAM_RULES)
-    # The form vouches for the stored text only when the page shows it.
-    shows_stored_text = refusal is None or isinstance(refusal, Conflict)
-    return forms.page(
-        request,
-        "settings/rules",
-        refusal=refusal,
-        built_in=INSTRUCTIONS,
-        additions=additions,
-        replaces=sha256_hex(additions) if shows_stored_text else request.POST.get("replaces", ""),
-        used_bytes=f"{len(additions.encode()):,}",
-        room_bytes=f"{ROOM_BYTES:,}",
-    )
-
-
-@admins_only
-def _save(request: PageRequest) -> HttpResponse:
-    text, replaces = request.POST.get("rules", ""), request.POST.get("replaces", "")
-    set_team_rules(text=text, replaces=replaces, by=request.user, via=Route.WEB)
-    return forms.done(request, "Saved. Agents receive the rules with their next brief.")
+    def do_save(self, rules: str, replaces: str) -> HttpResponse:
+        set_team_rules(text=rules, replaces=replaces, **self.actor)
+        return self.success("Saved. Agents receive the rules with their next brief.")

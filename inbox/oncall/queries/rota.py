@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from inbox.models import Person, Role
-from inbox.models.oncall import Override, Rota, Text
+from inbox.models.oncall import Override, Text
 from inbox.oncall.queries.oncall import members, phone_of, why_unreachable
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
@@ -20,10 +20,6 @@ class Turn:
     person: Person
     starts_at: datetime | None
     ends_at: datetime
-
-
-def the_rota() -> Rota | None:
-    return Rota.objects.first()
 
 
 def turns(now: datetime) -> list[Turn]:
@@ -51,7 +47,7 @@ def responders() -> QuerySet[Person]:
     return Person.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username")
 
 
-def reachability(person: Person) -> str:
+def delivery_problem(person: Person) -> str:
     """A sentence on why texts to them do not arrive, or nothing."""
     if why := why_unreachable(person):
         return f"{person.name} {why}."

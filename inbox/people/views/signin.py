@@ -2,7 +2,6 @@
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,26 +9,12 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from inbox.core.errors import NotFound
-from inbox.models import Person
 from inbox.people.actions.people import spend_sign_in_link
+from inbox.people.forms import SignInForm
 from inbox.people.queries import person_of_link
 from inbox.web.access import LINK_USED_AT
 
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
-
-
-class SignInForm(AuthenticationForm):
-    error_messages = AuthenticationForm.error_messages | {
-        "invalid_login": "That name and password do not match an active account."
-    }
-
-    def clean_username(self) -> str:
-        """Case does not count in a name, so another spelling must not earn five more guesses."""
-        typed = str(self.cleaned_data["username"])
-        try:
-            return Person.objects.get_by_natural_key(typed).name
-        except Person.DoesNotExist:
-            return typed.lower()
 
 
 class SignIn(LoginView):

@@ -1,0 +1,20 @@
+"""The forms of an agent's settings. The actions check the text, since the command line calls them too."""
+
+from django import forms
+
+from inbox.web.forms import RawTextField
+
+
+class AgentOptionsForm(forms.Form):
+    may_page = forms.BooleanField(required=False, initial=True)
+    strict = forms.BooleanField(required=False)
+    callback = RawTextField()
+
+
+class AddAgentForm(AgentOptionsForm):
+    name = RawTextField()
+    project = RawTextField()
+
+
+class RotateTokenForm(forms.Form):
+    replaces = RawTextField()

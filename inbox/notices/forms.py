@@ -1,0 +1,7 @@
+from django import forms
+
+from inbox.web.forms import RawTextField
+
+
+class DestinationForm(forms.Form):
+    destination = RawTextField()
