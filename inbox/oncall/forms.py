@@ -35,7 +35,7 @@ class UtcDateTimeField(forms.DateTimeField):
     input_formats = ["%Y-%m-%d %H:%M"]
     default_error_messages = one_message("That must be a date and a time, such as 2027-03-01 18:00.")
 
-    def to_python(self, value: str | None) -> datetime | None:
+    def to_python(self, value: Any) -> datetime | None:
         try:
             moment = super().to_python((value or "").strip())
         except forms.ValidationError as error:

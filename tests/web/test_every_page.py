@@ -83,7 +83,7 @@ def routes(patterns):
     for pattern in patterns:
         if isinstance(pattern, URLResolver):
             yield from routes(pattern.url_patterns)
-        elif pattern.name and pattern.lookup_str.startswith("inbox.web."):
+        elif pattern.name and pattern.lookup_str.startswith("inbox.") and ".views" in pattern.lookup_str:
             yield pattern
 
 
