@@ -46,7 +46,7 @@ def advance_paging(now: datetime) -> None:
 
 
 def _nudge_when_a_text_is_due(now: datetime) -> None:
-    """A text that is gathering rows or backing off should not also wait for the next tick."""
+    """Runs the engine early for a delayed or retried text that falls due before the next tick."""
     soon = Message.objects.filter(due_at__gt=now, due_at__lte=now + current().tick)
     # Not filtered by channel in SQL, where that would choose the index that holds every text ever sent.
     times = [

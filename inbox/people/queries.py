@@ -22,7 +22,7 @@ def one_person(person_id: int) -> Person:
 
 
 def person_of_link(token: str) -> Person:
-    """Looks without spending the link."""
+    """Does not use the link up."""
     links = SignInLink.objects.filter(
         token_hash=sha256_hex(token), expires_at__gt=timezone.now(), person__is_active=True
     )

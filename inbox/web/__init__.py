@@ -1,1 +1,1 @@
-"""The pages: thin doors onto actions and queries."""
+"""What the HTML pages of every feature share: access checks, forms, template tags and middleware."""

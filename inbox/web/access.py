@@ -39,11 +39,11 @@ def admins_only(view: View) -> View:
     return _only(view, lambda person: person.is_admin, "Only an admin can do this.")
 
 
-def _only(view: View, allowed: Callable[[Person], bool], otherwise: str) -> View:
+def _only(view: View, allowed: Callable[[Person], bool], message: str) -> View:
     @wraps(view)
     def guarded(request: PageRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not allowed(request.user):
-            raise PermissionDenied(otherwise)
+            raise PermissionDenied(message)
         return view(request, *args, **kwargs)
 
     return guarded

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
-# The label, the route's name, and the first steps of the paths that belong to it.
+# The label, the route's name, and the first path segments for which it is highlighted.
 _NAVIGATION = (
     ("Inbox", "table", ("", "b")),
     ("History", "history", ("history",)),

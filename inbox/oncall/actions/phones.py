@@ -30,7 +30,7 @@ _NO_CODE = {"new_number": "", "code_seed": "", "code_expires_at": None, "code_tr
 def set_number(*, person: Person, typed: str, via: Route) -> Phone:
     """For the command line, where the number counts as confirmed."""
     phone = _locked_phone(person)
-    _take_number(phone, _free_number(typed, person), by=None, via=via)
+    _take_number(phone, _read_unused_number(typed, person), by=None, via=via)
     return phone
 
 
@@ -39,8 +39,8 @@ def send_code(*, person: Person, typed: str, via: Route) -> Phone:
     """Pages go on to the old number until the new one is confirmed."""
     require_responder(person)
     phone = _locked_phone(person)
-    number = _free_number(typed, person)
-    _text_oneself(person, number, Text.CODE)
+    number = _read_unused_number(typed, person)
+    _queue_code_or_test(person, number, Text.CODE)
     expires_at = timezone.now() + CODE_LASTS
     save_fields(
         phone, new_number=number, code_seed=secrets.token_hex(16), code_expires_at=expires_at, code_tries=0
@@ -52,7 +52,7 @@ def send_code(*, person: Person, typed: str, via: Route) -> Phone:
 
 
 def confirm_number(*, person: Person, code: str, via: Route) -> None:
-    # Refused outside the transaction, which would otherwise take the spent try back with it.
+    # Raised outside the transaction, or the rollback would undo the count of failed attempts.
     if (tries_left := _try_code(person, code, via)) is not None:
         advice = f"{counted(tries_left, 'attempt')} left." if tries_left else "Ask for a new one."
         raise Invalid(f"That is not the code. {advice}", field="code")
@@ -60,14 +60,14 @@ def confirm_number(*, person: Person, code: str, via: Route) -> None:
 
 @atomic_write
 def send_test_text(*, person: Person, via: Route) -> None:
-    """It goes to a number whose texts have failed too, and makes it reachable again if it gets through."""
+    """Also allowed for a number whose texts have failed. If it is delivered, the failure is cleared."""
     require_responder(person)
     phone = _locked_phone(person)
     if not phone.number:
         raise Conflict("Confirm a number first.", field="phone")
     if phone.opted_out:
         raise Conflict("This number has opted out. Text START to the inbox's number first.", field="phone")
-    _text_oneself(person, phone.number, Text.TEST)
+    _queue_code_or_test(person, phone.number, Text.TEST)
     record_event(None, Event.SETTINGS, by=person, via=via, detail="sent a test text")
 
 
@@ -115,7 +115,7 @@ def _try_code(person: Person, typed: str, via: Route) -> int | None:
     if not constant_time_compare(digits, code_of(phone)):
         save_fields(phone, code_tries=phone.code_tries + 1)
         return CODE_TRIES - phone.code_tries
-    _take_number(phone, _free_number(phone.new_number, person), by=person, via=via)
+    _take_number(phone, _read_unused_number(phone.new_number, person), by=person, via=via)
     return None
 
 
@@ -125,8 +125,8 @@ def _locked_phone(person: Person) -> Phone:
     return person.phone
 
 
-def _free_number(typed: str, person: Person) -> str:
-    """A reply is known by its number alone, so two people cannot share one."""
+def _read_unused_number(typed: str, person: Person) -> str:
+    """The number in E.164. Two people cannot share one, since it is all that identifies a reply's sender."""
     number = read_number(typed, region=current().phone_region)
     holders = Person.objects.filter(phone__number=number, is_active=True).exclude(pk=person.pk)
     if holder := holders.first():
@@ -135,12 +135,12 @@ def _free_number(typed: str, person: Person) -> str:
 
 
 def _take_number(phone: Phone, number: str, *, by: Person | None, via: Route) -> None:
-    Phone.objects.filter(number=number).update(number=None)  # A team's phone passes on from one who left.
+    Phone.objects.filter(number=number).update(number=None)  # A deactivated person may still hold it.
     save_fields(phone, number=number, opted_out=False, fault="", fault_code=None, **_NO_CODE)
     record_event(None, Event.SETTINGS, by=by, via=via, detail=f"set the phone number of {phone.person.name}")
 
 
-def _text_oneself(person: Person, number: str, purpose: str) -> None:
+def _queue_code_or_test(person: Person, number: str, purpose: str) -> None:
     if not current().sms_is_on:
         raise Conflict("Twilio is not set up, so this inbox cannot send texts.", code="sms_off")
     now = timezone.now()

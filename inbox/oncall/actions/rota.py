@@ -57,7 +57,7 @@ def move_in_rota(*, person: Person, places: int, by: Person, via: Route) -> None
 def start_shift_now(*, person: Person, by: Person, via: Route) -> None:
     """They take the rest of this shift, and the rota goes on from them."""
     _require_able_to_answer(person)
-    rota = _restated(by)
+    rota = _lock_rota(by)
     save_fields(rota, turn=_position(person, [member.person for member in members()]))
     record_event(None, Event.SETTINGS, by=by, via=via, detail=f"gave {person.name} the current shift")
 
@@ -66,11 +66,11 @@ def start_shift_now(*, person: Person, by: Person, via: Route) -> None:
 def set_schedule(
     *, length: timedelta, handover_date: date, handover_time: time, zone: ZoneInfo, by: Person, via: Route
 ) -> None:
-    """A hand-over that is already past stands for the next one that follows from it."""
-    rota, now = _restated(by), timezone.now()
-    _require_near(handover_date, field="handover_date")
+    """A hand-over in the past is moved forward by whole shifts."""
+    rota, now = _lock_rota(by), timezone.now()
+    _require_within_two_years(handover_date, field="handover_date")
     schedule = Schedule(datetime.combine(handover_date, handover_time), length, zone)
-    _count_from_now(rota, schedule, now, shift_length=length, time_zone=zone.key)
+    _save_next_handover(rota, schedule, now, shift_length=length, time_zone=zone.key)
     detail = f"set shifts of {shift_length_in_words(length)}, changing at {handover_time:%H:%M} {zone.key}"
     record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
 
@@ -79,8 +79,8 @@ def set_schedule(
 def add_override(*, person: Person, starts_at: datetime, ends_at: datetime, by: Person, via: Route) -> None:
     require_responder(by)
     _require_able_to_answer(person)
-    _require_near(starts_at.date(), field="starts_at")
-    _require_near(ends_at.date(), field="ends_at")
+    _require_within_two_years(starts_at.date(), field="starts_at")
+    _require_within_two_years(ends_at.date(), field="ends_at")
     now = timezone.now()
     if ends_at <= max(starts_at, now):
         raise Invalid("An override must end after it starts, and in the future.", field="ends_at")
@@ -103,7 +103,7 @@ def remove_override(*, override_id: int, by: Person, via: Route) -> None:
 
 
 def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person | None, via: Route) -> None:
-    rota = _restated(by)
+    rota = _lock_rota(by)
     before = [member.person for member in members()]
     people = list(before)
     edit(people)
@@ -117,8 +117,8 @@ def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person 
     nudge()
 
 
-def _restated(by: Person | None) -> Rota:
-    """The rota, locked, and counted from the current shift."""
+def _lock_rota(by: Person | None) -> Rota:
+    """Also rewrites `turn` and the hand-over date, so that the current shift is shift 0."""
     if by is not None:
         require_responder(by)
     advisory_lock("rota")
@@ -130,11 +130,11 @@ def _restated(by: Person | None) -> Rota:
         time_zone=zone.key,
     )
     turn = (rota.turn + rota.schedule.shift_at(now)) % max(1, rota.members.count())
-    _count_from_now(rota, rota.schedule, now, turn=turn)
+    _save_next_handover(rota, rota.schedule, now, turn=turn)
     return rota
 
 
-def _count_from_now(rota: Rota, schedule: Schedule, now: datetime, **also: object) -> None:
+def _save_next_handover(rota: Rota, schedule: Schedule, now: datetime, **also: object) -> None:
     handover = schedule.wall_clock_end(schedule.shift_at(now))
     save_fields(rota, handover_date=handover.date(), handover_time=handover.time(), **also)
 
@@ -151,6 +151,6 @@ def _require_able_to_answer(person: Person) -> None:
         raise Invalid(f"{person.name} is {why}, so cannot answer a page or be on call.", field="person")
 
 
-def _require_near(day: date, *, field: str) -> None:
+def _require_within_two_years(day: date, *, field: str) -> None:
     if abs(day - timezone.now().date()) > _FURTHEST_AHEAD:
         raise Invalid("That date is more than two years from today.", field=field)

@@ -11,7 +11,7 @@ from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
 from inbox.oncall.rules import limits
 from inbox.oncall.rules.limits import Limit
 
-# How soon to look again at what hangs on a text that is still on its way to Twilio.
+# How soon to check again when a limit depends on a text that Twilio has not accepted yet.
 LOOK_AGAIN = timedelta(minutes=1)
 
 
@@ -20,7 +20,7 @@ def recent_texts(person: Person, *, since: datetime) -> QuerySet[Text]:
 
 
 def gathering_text(person: Person, now: datetime) -> Text | None:
-    """A page that is not worded yet, so that more rows can join it."""
+    """A queued page whose body is not written yet, so more rows can be added to it."""
     waiting = recent_texts(person, since=now - LOOK_AGAIN).filter(
         fate=DeliveryStatus.WAITING, number=person.phone.number
     )
@@ -28,7 +28,7 @@ def gathering_text(person: Person, now: datetime) -> Text | None:
 
 
 def throttled_until(person: Person, now: datetime, *, besides: Text | None = None) -> datetime | None:
-    """A text that is on its way counts as sent, though it may yet fail and give its place back."""
+    """A queued text counts towards the limit until it fails."""
     limit = limits.PAGES_TO_A_PERSON
     texts = list(recent_texts(person, since=now - limit.window))
     sent = [text.at for text in texts for _ in range(text.copies)]
@@ -69,13 +69,13 @@ def asked_too_often_until(chain: Chain, now: datetime) -> datetime | None:
 
 
 def pages_for(blocker_id: int) -> QuerySet[Page]:
-    """Those that went out, or may have."""
+    """The blocker's pages that were sent, or may have been."""
     pages = Page.objects.filter(chain__blocker_id=blocker_id, revision__isnull=False, text__copies__gt=0)
     return pages.exclude(text__fate=DeliveryStatus.FAILED)
 
 
 def last_row_paged_to(person: Person, now: datetime) -> int | None:
-    """The newest of this week's that is still open."""
+    """The id of the open blocker that they were last paged for, within a week."""
     texts = recent_texts(person, since=now - 7 * limits.DAY).filter(fate__in=Text.WENT_OUT)
     pages = Page.objects.filter(text__in=texts, chain__blocker__status=Status.OPEN)
     return pages.order_by("-pk").values_list("chain__blocker_id", flat=True).first()

@@ -62,16 +62,16 @@ def why_unreachable(person: Person) -> str:
 
 def paging_warnings(now: datetime, *, for_admin: bool) -> list[str]:
     """Sentences for the banner. An inbox that does not use SMS gets none until a row is urgent."""
-    warnings = _rows_that_nobody_has()
+    warnings = _unattended_row_warnings()
     if not current().sms_is_on:
         return warnings
     people = chain_at(now)
     if not people:
-        # A row's banner that gives this cause takes the advice, so that it is not said twice.
+        # If a row's warning already gives this cause, add the advice to it instead of repeating it.
         cause = next((said for said in warnings if said.endswith(NOBODY_ON_CALL)), _WOULD_PAGE_NOBODY)
         warnings = [*(said for said in warnings if said != cause), f"{cause} Add someone to the rota."]
     for position, person in enumerate(people):
-        # Further down the chain, only a phone that used to work is news.
+        # After the first person, warn only about those who have confirmed a number.
         was_reachable = person.can_answer and phone_of(person).number
         if (why := why_unreachable(person)) and (position == 0 or was_reachable):
             warnings.append(f"Unreachable: {person.name} {why}.")
@@ -94,7 +94,7 @@ def pages_by_fate() -> dict[str, int]:
     return dict.fromkeys(DeliveryStatus.values, 0) | dict(counts)
 
 
-def _rows_that_nobody_has() -> list[str]:
+def _unattended_row_warnings() -> list[str]:
     live = Chain.objects.filter(live=True).values_list(
         "blocker_id", "blocker__page_state", "blocker__page_note"
     )

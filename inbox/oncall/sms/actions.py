@@ -81,7 +81,7 @@ def _acknowledge(blocker: Blocker, person: Person) -> str:
 
 
 def _why_no_verdict(blocker: Blocker, person: Person) -> str:
-    """Nobody approves what they have not read, so a mistyped number cannot answer another's row."""
+    """A verdict by SMS needs the whole current question to have been texted to this person."""
     pages = queries.pages_for(blocker.pk).values_list("text__person_id", "revision", "whole")
     shown = [(revision, whole) for person_id, revision, whole in pages if person_id == person.pk]
     if (blocker.revision, True) in shown:

@@ -1,4 +1,4 @@
-"""Twilio: sending a text, and telling its requests from anyone else's."""
+"""Twilio: sending a text, and checking the signature of its requests."""
 
 import ipaddress
 from collections.abc import Callable
@@ -134,7 +134,7 @@ def _refused(status: int, code: object, said: str) -> SendFailed:
 
 
 def _never_connected(error: Exception) -> bool:
-    """requests turns every failure to connect into a MaxRetryError, and no later failure of ours."""
+    """requests wraps a failure to connect in MaxRetryError; failures after connecting are not wrapped."""
     from urllib3.exceptions import MaxRetryError
 
     return bool(error.args) and isinstance(error.args[0], MaxRetryError)

@@ -1,4 +1,4 @@
-"""The courier of texts. A page is worded when it is sent, from those of its rows that still need it."""
+"""Sends queued texts. A page's body is written at send time, from the rows that are still being paged."""
 
 from datetime import datetime, timedelta
 from functools import partial
@@ -18,16 +18,16 @@ from inbox.oncall.sms.rules import wording as sms
 
 # Short, since the next person is tried only after the last of these.
 BACK_OFF = tuple(timedelta(seconds=seconds) for seconds in (2, 10, 30, 60))
-# After the engine has stood still, someone else may be on call.
+# An older unsent page is dropped, since someone else may be on call by now.
 _STALE_AFTER = timedelta(minutes=5)
 
 
 def prepare(message: Message, now: datetime) -> Send | None:
     text = _locked_text(message)
-    # Its fate is already known if Twilio has reported on a try that was cut off.
+    # Twilio may already have reported the status of an attempt that was interrupted.
     if text.fate != DeliveryStatus.WAITING or not current().sms_is_on:
         return None
-    body = _word_page(text, now) if text.purpose == Text.PAGE else _word_other(text)
+    body = _page_body(text, now) if text.purpose == Text.PAGE else _code_or_test_body(text)
     if body is None:
         return None
     save_fields(text, copies=message.interruptions + 1, at=now)
@@ -64,7 +64,7 @@ def _locked_text(message: Message) -> Text:
     return Text.objects.select_related("person__phone").get(message=message)
 
 
-def _word_page(text: Text, now: datetime) -> str | None:
+def _page_body(text: Text, now: datetime) -> str | None:
     person = text.person
     if oncall.why_unreachable(person) or person.phone.number != text.number:
         return None
@@ -84,7 +84,7 @@ def _word_page(text: Text, now: datetime) -> str | None:
     return wording.body
 
 
-def _word_other(text: Text) -> str | None:
+def _code_or_test_body(text: Text) -> str | None:
     phone = oncall.phone_of(text.person)
     if text.purpose == Text.TEST:
         return sms.trial_text(f"{links.base_url()}/") if phone.number == text.number else None

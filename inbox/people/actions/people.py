@@ -40,7 +40,7 @@ def invite_person(*, name: str, role: Role, by: Person, via: Route) -> tuple[Per
 def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
     person = _lock(person_id)
     if role != person.role:
-        _keep_an_admin_besides(person)
+        _refuse_if_last_admin(person)
         record_event(
             None, Event.SETTINGS, by=by, via=via, detail=f"changed {person.name} from {person.role} to {role}"
         )
@@ -52,9 +52,9 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
 
 @atomic_write
 def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
-    """Ends every way in for good, so that reactivating cannot revive one that was stolen. Answers stay."""
+    """Deletes their password, tokens and links, so that reactivating cannot restore a stolen one."""
     person = _lock(person_id)
-    _keep_an_admin_besides(person)
+    _refuse_if_last_admin(person)
     if person.pk == by.pk:
         raise Conflict("You cannot deactivate yourself. Ask another admin.", code="self")
     if person.is_active:
@@ -69,7 +69,7 @@ def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
 
 @atomic_write
 def reactivate_person(*, person_id: int, by: Person, via: Route) -> tuple[Person, str]:
-    """The person, and the token of the link by which they come back."""
+    """The person, and the token of their new sign-in link."""
     person = _lock(person_id)
     if not person.is_active:
         save_fields(person, is_active=True)
@@ -97,7 +97,7 @@ def issue_token(*, person: Person, via: Route, by: Person | None = None, name: s
 
 @atomic_write
 def issue_sign_in_link(*, person: Person, via: Route, by: Person | None = None) -> str:
-    """The token of a single-use link; `queries.links.sign_in_url` makes the address."""
+    """The token of a single-use link; `core.links.sign_in_url` makes the address."""
     now, token = timezone.now(), new_token()
     SignInLink.objects.filter(expires_at__lte=now).delete()
     SignInLink.objects.create(person=person, token_hash=sha256_hex(token), expires_at=now + LINK_LASTS)
@@ -119,7 +119,7 @@ def _lock(person_id: int) -> Person:
     return one_person(person_id)
 
 
-def _keep_an_admin_besides(person: Person) -> None:
+def _refuse_if_last_admin(person: Person) -> None:
     others = Person.objects.filter(role=Role.ADMIN, is_active=True).exclude(pk=person.pk)
     if person.is_admin and not others.exists():
         raise Conflict(

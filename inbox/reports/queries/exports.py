@@ -1,4 +1,4 @@
-"""History as a file, a piece at a time."""
+"""History as CSV or JSON, streamed in batches."""
 
 import json
 from collections.abc import Iterator

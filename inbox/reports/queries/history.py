@@ -1,4 +1,4 @@
-"""Settled rows, the latest first. Reading them here collects no answer."""
+"""Settled rows, the latest first. Reading them here does not mark an answer as collected."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def page(filters: Filters, *, before: str = "") -> tuple[list[Blocker], str]:
         rows = rows.defer("attempted", "missing", "last_check").prefetch_related("agent", "answered_by")
         return list(rows[: PAGE_ROWS + 1])
 
-    # A filter that most rows pass is filled from the latest few. A rare one is better off with its index.
+    # Try the latest rows first, which is enough for a common filter. A rare filter falls back to its index.
     settled = _settled(before)
     latest = Blocker.objects.filter(pk__in=settled.values("pk")[:_LATEST_ROWS]).order_by(*_ORDER)
     found = first(latest.filter(_passes(filters))) if filters.given else []
@@ -48,7 +48,7 @@ def waited(row: Blocker) -> timedelta:
 
 
 def _passes(filters: Filters) -> Exists:
-    """Tests row by row. Given the filters plainly, SQLite would use their index and sort all the matches."""
+    """The filters as a subquery. In a plain WHERE, SQLite would use their index and sort all the matches."""
     return Exists(filters.apply(Blocker.objects.filter(pk=OuterRef("pk"))))
 
 

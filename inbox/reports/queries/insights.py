@@ -78,14 +78,14 @@ def gather(*, days: int, now: datetime, zone: tzinfo) -> Insights:
         is_shortened=is_shortened,
         is_hourly=is_hourly,
         spans=[
-            Span(start, length, len(answered), insights.typical(answered))
+            Span(start, length, len(answered), insights.median_wait(answered))
             for start, length, answered in zip(starts, queue, waits, strict=True)
         ],
-        to_verdict=insights.typical(list(chain(*waits))),
+        to_verdict=insights.median_wait(list(chain(*waits))),
         slowest=max(chain(*waits), default=None),
         items=insights.longest_items(rows, now)[:TABLE_ROWS],
         causes=insights.recurring_causes(rows, now)[:TABLE_ROWS],
-        questions=insights.foregone_questions(settled, now)[:TABLE_ROWS],
+        questions=insights.predictable_questions(settled, now)[:TABLE_ROWS],
     )
 
 

@@ -1,4 +1,4 @@
-"""Where a chart's marks stand. Every position is a percentage of the plot, so it fits any width."""
+"""Chart coordinates. Every position is a percentage of the plot, so it fits any width."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -76,7 +76,7 @@ def as_svg(line: Iterable[Point]) -> str:
 
 
 def spaced(labels: Sequence[str]) -> list[Tick]:
-    """As many as fit a phone, evenly apart and ending with the last."""
+    """As many labels as fit a phone's screen, evenly spaced and ending with the last."""
     step = math.ceil(len(labels) / _MOST_LABELS)
     return [Tick(_middle(index, len(labels)), labels[index]) for index in range(len(labels))[::-step][::-1]]
 

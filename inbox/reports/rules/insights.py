@@ -1,4 +1,4 @@
-"""What the waiting of many rows says about the planning of the work. It suggests, and never answers."""
+"""Statistics for Insights: the longest-blocked items, recurring causes and predictable answers."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -17,7 +17,7 @@ FEWEST_ANSWERS = 3
 NEARLY_ALWAYS = 0.8
 
 # An id, a date, an amount or a version: what differs from one asking of a question to the next.
-_PARTICULAR = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
+_VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Wait:
 
     @cached_property
     def question(self) -> tuple[str, str, str]:
-        """The same for two rows that differ only in their particulars."""
-        wording = " ".join(_PARTICULAR.sub("#", self.action.casefold()).split())
+        """The same for two rows that differ only in words that hold a digit."""
+        wording = " ".join(_VARIABLE_PART.sub("#", self.action.casefold()).split())
         return self.project, self.kind, wording.rstrip(".?!")
 
 
@@ -83,7 +83,7 @@ def recurring_causes(rows: Sequence[Wait], now: datetime) -> list[Finding]:
 
     def cause(name: Hashable) -> Hashable:
         while (parent := joined_to.get(name, name)) != name:
-            joined_to[name] = joined_to.get(parent, parent)  # Shortens the way for the next look-up.
+            joined_to[name] = joined_to.get(parent, parent)  # Union-find path compression.
             name = parent
         return name
 
@@ -95,16 +95,16 @@ def recurring_causes(rows: Sequence[Wait], now: datetime) -> list[Finding]:
     return sorted(found, key=lambda cause: (-len(cause.rows), -cause.waited))
 
 
-def foregone_questions(rows: Iterable[Wait], now: datetime) -> list[Finding]:
-    """Sending a row back counts against its pick."""
+def predictable_questions(rows: Iterable[Wait], now: datetime) -> list[Finding]:
+    """Questions nearly always answered as the agent recommended. A row sent back counts as not."""
     groups = _grouped(
         ((row.question, frozenset(options.folded(option["word"]) for option in row.options)), row)
         for row in rows
         if row.answered_at and _picks_a_choice(row)
     )
     found = (_finding(group, now) for group in groups if len(group) >= FEWEST_ANSWERS)
-    foregone = (question for question in found if question.taken / len(question.rows) >= NEARLY_ALWAYS)
-    return sorted(foregone, key=lambda question: (-question.taken, -question.waited))
+    predictable = (question for question in found if question.taken / len(question.rows) >= NEARLY_ALWAYS)
+    return sorted(predictable, key=lambda question: (-question.taken, -question.waited))
 
 
 def queue_lengths(
@@ -125,7 +125,7 @@ def times_to_verdict(ends: Sequence[datetime], rows: Iterable[Wait]) -> list[lis
     return spans
 
 
-def typical(waits: Sequence[timedelta]) -> timedelta | None:
+def median_wait(waits: Sequence[timedelta]) -> timedelta | None:
     return timedelta(seconds=median(wait.total_seconds() for wait in waits)) if waits else None
 
 

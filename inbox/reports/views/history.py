@@ -38,7 +38,7 @@ def export(request: PageRequest, extension: str) -> HttpResponseBase:
         said = "\n".join(["Nothing was exported.", *filters.problems])
         return HttpResponse(said, status=Invalid.status, content_type="text/plain; charset=utf-8")
     if extension == "csv":
-        # The zone is read here: the rows are written after the request's own has been put back.
+        # Read the zone now: the response is streamed after the middleware has deactivated it.
         pieces, kind = exports.as_csv(filters, timezone.get_current_timezone()), "text/csv; charset=utf-8"
     else:
         pieces, kind = exports.as_json(filters), "application/json"

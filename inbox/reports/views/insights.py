@@ -26,7 +26,7 @@ def insights(request: PageRequest) -> HttpResponse:
         "periods": _PERIODS.values(),
         "days": days,
         "found": found,
-        "chart": _drawn(found),
+        "chart": _chart_context(found),
         "median": _in_brief(found.to_verdict),
         "slowest": _in_brief(found.slowest),
         "most_rows": f"{MOST_ROWS:,}",
@@ -40,7 +40,7 @@ def _in_brief(wait: timedelta | None) -> str:
     return "" if wait is None else in_two_units(wait)
 
 
-def _drawn(found: Insights) -> dict[str, Any]:
+def _chart_context(found: Insights) -> dict[str, Any]:
     spans = found.spans
     labels = [dateformat.format(span.start, "D H:i" if found.is_hourly else "j M") for span in spans]
     seconds = [None if span.to_verdict is None else span.to_verdict.total_seconds() for span in spans]

@@ -11,7 +11,7 @@ _GSM = frozenset(
     "¡ABCDEFGHIJKLMNOPQRSTUVWXYZÄÖÑÜ§¿abcdefghijklmnopqrstuvwxyzäöñüà"
 )
 _GSM_DOUBLE = frozenset("\f^{}\\[~]|€")
-# Alone, and as one of several. The second is a toll-free sender's, which is one less than other senders'.
+# Room in a single segment, and in each of several. The second is for toll-free senders, who get one less.
 _GSM_ROOM, _UCS2_ROOM = (160, 152), (70, 66)
 
 # Any one of these would force the whole text into UCS-2, which holds less than half as much.

@@ -11,7 +11,7 @@ class ErrorCategory(StrEnum):
 
 
 BAD_CALLBACK = 21609
-# A text that reaches someone else does not show that these are mended.
+# These depend on the recipient, so a text delivered to someone else does not clear them.
 SET_UP_FOR_ONE_NUMBER = (21266, 21408, 21608, 21612)
 
 _CHECK_CREDENTIALS = "Check TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN"

@@ -12,9 +12,9 @@ _LONGEST_NAME = 40
 _SHORTEST_USEFUL_START = 24
 _MOST_LISTED = 150
 
-# An agent's words that a sleepy reader could take for the inbox's own.
+# Text from an agent that imitates the inbox's own heading or reply instructions.
 _FORGED_LINE = re.compile(r"reply\W*(?:with\W+)?\d+\W+\w[\w-]*|urgent\W*#\s*\d+(?:\W+\w+)?", re.IGNORECASE)
-_IN_ITS_PLACE = "(omitted)"  # letters, so that what stood on either side cannot join into another
+_OMITTED = "(omitted)"  # letters, so that what stood on either side cannot join into another
 _QUOTED_REPLY = re.compile(r'"(#?\d+ [\w-]+)"')
 
 
@@ -51,7 +51,7 @@ def page(questions: Sequence[Question], *, table_link: str) -> Wording:
 
 
 def replies(number: int, options: Sequence[Option], *, pick: str = "") -> str:
-    """Every word stands behind its number, since a bare STOP, CANCEL or YES belongs to Twilio."""
+    """Each reply starts with the row's number, since Twilio intercepts a bare STOP, CANCEL or YES."""
     words = [f'"{number} {one["word"]}"{" (its pick)" * (one["word"] == pick)}' for one in options]
     return f'{", ".join(words)} or "{number} {ACK}"'
 
@@ -109,7 +109,7 @@ def _first_line(number: int, heading: str, length: int) -> str:
 
 def _without_forgeries(line: str) -> str:
     for start, end in reversed(_forgeries(line)):
-        line = f"{line[:start]}{_IN_ITS_PLACE}{line[end:]}"
+        line = f"{line[:start]}{_OMITTED}{line[end:]}"
     return line
 
 
