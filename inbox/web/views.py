@@ -50,7 +50,7 @@ class FormsView(View):
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         name = request.POST.get("do", "")
-        form = self.form_classes.get(name, Form)(request.POST)
+        form = self.form_classes.get(name, Form)(request.POST, initial=self.get_initial())
         self.status = Invalid.status
         try:
             if name not in self.form_classes:

@@ -58,6 +58,7 @@ def test_every_bad_field_has_its_error_beside_it_and_keeps_what_was_typed(root, 
     page = root.sends("/rota", do="schedule", time_zone="UTC", **typed)
 
     assert page.status_code == 422
+    assert "Each shift lasts 1 week" in page.text
     assert 'name="length" value="2 days"' in page.text
     assert 'id="id_length_error"' not in page.text
     for name in ("handover_date", "handover_time"):
