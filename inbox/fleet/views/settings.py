@@ -60,7 +60,7 @@ class AgentView(FormsView):
             "mcp_settings": json.dumps({"mcpServers": {"blocker-inbox": mcp}}),
         }
 
-    def do_save(self, callback: str, **options: bool) -> HttpResponse:
+    def do_save(self, callback: str, **options: Any) -> HttpResponse:
         actions.configure_agent(agent_id=self.agent.pk, callback_url=callback, **options, **self.actor)
         return self.success("Saved.")
 
