@@ -62,5 +62,5 @@ def test_every_bad_field_has_its_error_beside_it_and_keeps_what_was_typed(root, 
     assert 'name="length" value="2 days"' in page.text
     assert 'id="id_length_error"' not in page.text
     for name in ("handover_date", "handover_time"):
-        beside = f'aria-errormessage="id_{name}_error"><ul class="errorlist" id="id_{name}_error">'
+        beside = f'aria-describedby="id_{name}_error"><ul class="errorlist" id="id_{name}_error">'
         assert f'value="{typed[name]}" required aria-invalid="true" {beside}' in page.text
