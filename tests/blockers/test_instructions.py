@@ -1,5 +1,5 @@
 from inbox.blockers.queries.instructions import instructions_for_agents
-from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
+from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES, with_additions
 from tests.support.visitors import hidden, words
 
 PAGE = "/settings/rules"
@@ -9,6 +9,11 @@ def saves(visitor, text, *, form=None):
     return visitor.sends(
         PAGE, do="save", rules=text, replaces=hidden(form or visitor.opens(PAGE), "replaces")
     )
+
+
+def test_the_longest_additions_still_fit_what_coding_agents_read():
+    assert ROOM_BYTES >= 500
+    assert len(with_additions("x" * ROOM_BYTES).encode()) <= 2048
 
 
 def test_additions_reach_every_agent_until_they_are_removed(root, ana, agent):

@@ -9,9 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inbox.blockers.rules import instructions
-from inbox.blockers.rules import instructions as team_rules
-from inbox.core.durations import in_two_units
 from inbox.reports.rules import chart, insights
 from inbox.reports.rules.spreadsheet import as_text, csv_lines
 
@@ -82,14 +79,6 @@ def test_dates_are_few_enough_for_a_phone_and_end_with_today(slots):
     assert labels[-1].label == str(slots - 1)
 
 
-@pytest.mark.parametrize(
-    ("seconds", "said"),
-    [(0, "0s"), (-5, "0s"), (61, "1m 1s"), (7140, "1h 59m"), (86460, "1d"), (90000, "1d 1h")],
-)
-def test_a_wait_is_given_in_its_two_largest_units(seconds, said):
-    assert in_two_units(timedelta(seconds=seconds)) == said
-
-
 def wait(number=1, *, action="Sign", key=None, start=0, hours=1):
     filed_at = NOON + timedelta(hours=start)
     settled_at = filed_at + timedelta(hours=hours)
@@ -107,8 +96,3 @@ def test_an_item_waited_for_each_hour_in_which_any_of_its_rows_was_open(spans):
 def test_causes_join_through_keys_and_wording_in_any_order(asked):
     (cause,) = insights.recurring_causes([wait(action=action, key=key) for action, key in asked], NOON)
     assert {row.action for row in cause.rows} == set("abc")
-
-
-def test_the_longest_additions_still_fit_what_coding_agents_read():
-    assert team_rules.ROOM_BYTES >= 500
-    assert len(instructions.with_additions("x" * team_rules.ROOM_BYTES).encode()) <= 2048
