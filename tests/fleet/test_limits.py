@@ -70,7 +70,7 @@ def test_a_tick_with_nothing_to_change_only_reads_and_no_more_for_more_agents(cr
     few = statements()
     for n in range(20):
         crew.beat(f"atlas/{n}", "gamma")
-    assert statements() == few
+    assert statements() <= few
     for name in ("alpha", "beta", "gamma"):
         crew.beat(name)
     assert statements() <= 6

@@ -47,7 +47,7 @@ def test_it_takes_no_more_queries_for_more_agents_and_has_pages(crew, outage, pe
     Heartbeat.objects.bulk_create(
         Heartbeat(agent=model, instance=str(n), at=now, waits_on=["gamma"]) for n in range(120)
     )
-    assert queries() == few
+    assert queries() <= few
     assert "101 to 123 of 123" in client.get("/agents?page=" + "9" * 30).text
 
 

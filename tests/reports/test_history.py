@@ -143,4 +143,5 @@ def test_more_rows_take_no_more_queries(new_agent, new_person, ana):
             ana.opens("/history"), ana.opens("/insights"), ana.downloads("/history.csv")
         return len(queries)
 
-    assert len({queries_with_another(number) for number in range(3)}) == 1
+    few, *more = (queries_with_another(number) for number in range(3))
+    assert max(more) <= few

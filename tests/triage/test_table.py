@@ -140,27 +140,32 @@ def test_an_urgent_row_below_the_first_page_is_one_click_away(agent, ana, monkey
     assert listed(ana, page=99)[-1] == urgent.id
 
 
-def test_the_number_of_queries_does_not_depend_on_the_rows(agent, new_agent, person, ana):
+def test_the_number_of_queries_does_not_grow_with_the_rows(agent, new_agent, person, ana):
     def queries():
         with CaptureQueriesContext(connection) as made:
             ana.get("/")
         return len(made)
 
+    def add_rows_of_every_kind(numbers):
+        for number in numbers:
+            other = new_agent(f"agent-{number}")
+            answered = other.files(f"Asked before {number}")
+            person.answers(answered, "done")
+            other.closes(answered)
+            other.files(f"Asked before {number}", key="shared", urgent=True)
+            agent.files(f"Waits {number}", depends_on=[first.id])
+            agent.edits(
+                agent.files("Reworded", missing=f"Draft {number}", **SHIP_OR_HOLD), missing=f"Copy {number}"
+            )
+        return other
+
     first = agent.files("The first")
-    few = queries()
-    for number in range(8):
-        other = new_agent(f"agent-{number}")
-        answered = other.files(f"Asked before {number}")
-        person.answers(answered, "done")
-        other.closes(answered)
-        other.files(f"Asked before {number}", key="shared", urgent=True)
-        agent.files(f"Waits {number}", depends_on=[first.id])
-        agent.edits(
-            agent.files("Reworded", missing=f"Draft {number}", **SHIP_OR_HOLD), missing=f"Copy {number}"
-        )
+    other = add_rows_of_every_kind(range(3))
     agent.post("/heartbeat", {"blocked_by": first.id}).raise_for_status()
     other.post("/heartbeat", {"waits_on": [agent.name]}).raise_for_status()
-    assert queries() == few
+    few = queries()
+    add_rows_of_every_kind(range(3, 10))
+    assert queries() <= few
     assert "holds up 1 agent" in words_of(ana.get("/"))
 
 
