@@ -1,11 +1,9 @@
-import re
 from zoneinfo import ZoneInfo
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from inbox.models import Agent, Blocker, Event
+from tests.support.work import database_work
 
 FULL = {
     "impact": "HIGH",
@@ -165,12 +163,8 @@ def test_an_edit_revises_the_question_and_can_lower_the_impact(agent, person):
 
 
 def test_the_limit_on_open_rows_is_checked_without_reading_settled_ones(agent):
-    with CaptureQueriesContext(connection) as queries:
-        agent.files("Ship it?")
-    (count,) = (query["sql"] for query in queries if "COUNT" in query["sql"])
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute("SET LOCAL enable_seqscan = off")
-        cursor.execute(f"{connection.ops.explain_prefix} {count.replace('$1', '1')}")
-        plan = str(cursor.fetchall())
-    assert re.search(r"agent_id=\? AND status=\?|Index Cond: [^,]*status|blocker_open_", plan), plan
+    settled = agent.closes(agent.files("Sign the lease"))
+    before = database_work(lambda: agent.files("Ship it?"))
+    fields = Blocker.objects.filter(pk=settled.id).values().get() | {"id": None}
+    Blocker.objects.bulk_create(Blocker(**fields) for _ in range(400))
+    assert database_work(lambda: agent.files("Rotate the key")) - before < 200

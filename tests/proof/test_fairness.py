@@ -1,14 +1,13 @@
-"""ErrorCategory with one destination or one channel holds up no other."""
+"""Trouble with one destination or one channel holds up no other."""
 
 from datetime import timedelta
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from inbox.engine.delivery import due_messages
 from inbox.models import Message
+from tests.support.work import database_work
 
 pytestmark = pytest.mark.django_db
 
@@ -40,11 +39,10 @@ def test_hung_callbacks_hold_up_neither_texts_nor_notices():
 def test_finding_due_messages_never_reads_those_that_are_finished():
     queue("notice", ["chat"], under_way=True)
     queue("callback", ["atlas"])
-    with CaptureQueriesContext(connection) as queries:
-        due_messages(timezone.now())
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute("SET LOCAL enable_seqscan = off")
-        for query in queries:
-            cursor.execute(f"{connection.ops.explain_prefix} {query['sql']}")
-            assert "message_due" in str(cursor.fetchall()), query["sql"]
+    before = database_work(lambda: due_messages(timezone.now()))
+    for channel, destination in [("notice", "chat"), ("callback", "atlas"), ("sms", "+12025550101")]:
+        Message.objects.bulk_create(
+            Message(channel=channel, destination=destination, state="sent", created_at=timezone.now())
+            for _ in range(200)
+        )
+    assert database_work(lambda: due_messages(timezone.now())) - before < 100
