@@ -14,6 +14,16 @@ from tests.support.processes import eventually
 from tests.support.services import installed
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_FEATURES_OFF = [
+    # Each new context would load the address bar's own pages, which doubles its cost.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
+    *("WebUIReloadButton", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    # Playwright's own list, repeated because Chromium reads only the last --disable-features.
+    *("AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding"),
+    *("PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "ThirdPartyStoragePartitioning"),
+]
 
 
 @contextlib.contextmanager
@@ -25,7 +35,8 @@ def chromium():
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     try:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+            flags = [*_QUIET, f"--disable-features={','.join(_FEATURES_OFF)}"]
+            browser = playwright.chromium.launch(executable_path=program, args=flags)
             yield browser
             browser.close()
     finally:

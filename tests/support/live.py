@@ -1,10 +1,12 @@
 """A real inbox: `serve`, and if asked Celery's worker and beat, each in a process of its own."""
 
+import functools
 import itertools
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import httpx
@@ -22,10 +24,24 @@ def clean_environment(**settings):
     return inherited | {name: str(value) for name, value in settings.items()}
 
 
-class LiveInbox:
-    """Settings are passed by their public names: `LiveInbox(folder, INBOX_TICK="1s")`."""
+@functools.cache
+def _migrated_database():
+    """The bytes of an empty SQLite database. Migrating is more than half of a server's start."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = clean_environment(INBOX_DATA_DIR=folder)
+        migrate = [sys.executable, ROOT / "manage.py", "migrate"]
+        subprocess.run(migrate, env=environment, check=True, capture_output=True)
+        return (Path(folder) / "inbox.sqlite3").read_bytes()
 
-    def __init__(self, folder, *, workers=1, **settings):
+
+class LiveInbox:
+    """Settings are passed by their public names: `LiveInbox(folder, INBOX_TICK="1s")`.
+
+    On SQLite, `with` starts it on a database that is already migrated, unless `from_nothing` is set.
+    """
+
+    def __init__(self, folder, *, workers=1, from_nothing=False, **settings):
+        self._from_nothing = from_nothing
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
@@ -94,7 +110,16 @@ class LiveInbox:
         self.command("user", "add", name, *flags)
         return Caller(self.http, self.command("user", "token", name), name=name)
 
+    def _copy_migrated_database(self):
+        database = Path(self.env["INBOX_DATA_DIR"]) / "inbox.sqlite3"
+        if self._from_nothing or "INBOX_DATABASE_URL" in self.env or database.exists():
+            return
+        database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database.touch(0o600)
+        database.write_bytes(_migrated_database())
+
     def __enter__(self):
+        self._copy_migrated_database()
         try:
             self.web.start()
         except BaseException:

@@ -9,12 +9,18 @@ def bo(new_person):
 
 
 @pytest.fixture
-def two_tabs(person, bo, open_page):
-    """Ana's tab, whose guards see time pass only through `let_pass`, and Bo's on the table."""
+def one_tab(person, open_page):
+    """Ana's tab, whose guards see time pass only through `let_pass`."""
 
-    def open_both(path="/", **options):
+    def open_(path="/", **options):
         anas = open_page(person, path, **options)
         hold_time(anas)
-        return anas, open_page(bo)
+        return anas
 
-    return open_both
+    return open_
+
+
+@pytest.fixture
+def two_tabs(one_tab, bo, open_page):
+    """Ana's tab, and Bo's on the table."""
+    return lambda path="/", **options: (one_tab(path, **options), open_page(bo))

@@ -49,9 +49,9 @@ def test_a_rows_page_follows_an_ack_a_check_and_a_colleagues_answer(agent, bo, t
     expect(anas.locator("#status")).to_have_text("Closed")
 
 
-def test_an_open_panel_follows_an_edit_even_after_a_failed_load(agent, two_tabs):
+def test_an_open_panel_follows_an_edit_even_after_a_failed_load(agent, one_tab):
     row = agent.files("Create the schema", missing="A grant")
-    anas, _ = two_tabs()
+    anas = one_tab()
     press(anas, "j", "Enter")
     expect(line(anas, row)).to_contain_text("A grant")
     anas.route("**/evidence", lambda route: route.abort(), times=1)
@@ -59,9 +59,9 @@ def test_an_open_panel_follows_an_edit_even_after_a_failed_load(agent, two_tabs)
     expect(line(anas, row)).to_contain_text("A role")
 
 
-def test_a_panel_that_shows_the_old_question_takes_no_approval(agent, two_tabs):
+def test_a_panel_that_shows_the_old_question_takes_no_approval(agent, one_tab):
     row = agent.files("Send this reply?", missing="refund 20 USD", **SHIP_OR_HOLD)
-    anas, _ = two_tabs()
+    anas = one_tab()
     press(anas, "j", "Enter")
     expect(line(anas, row)).to_contain_text("refund 20 USD")
     anas.route("**/evidence", lambda route: route.abort())

@@ -54,8 +54,8 @@ def test_a_rows_empty_note_keeps_the_focus_after_its_row_is_settled_and_out_of_v
     expect(line(anas, rows[0]).get_by_text("this note was not sent")).to_be_visible()
 
 
-def test_a_late_reply_leaves_the_focus_in_the_search(rows, two_tabs):
-    anas, _ = two_tabs()
+def test_a_late_reply_leaves_the_focus_in_the_search(rows, one_tab):
+    anas = one_tab()
     answer(anas, rows[0])
     held = []
     anas.route("**/undo*", lambda route: held.append(route))
@@ -81,8 +81,8 @@ def test_a_note_for_a_row_that_has_just_been_answered_does_not_run_as_shortcuts(
     expect(line(anas, rows[1])).to_contain_text("Answered ship")
 
 
-def test_words_typed_outside_any_field_answer_nothing(rows, two_tabs):
-    anas, _ = two_tabs()
+def test_words_typed_outside_any_field_answer_nothing(rows, one_tab):
+    anas = one_tab()
     press(anas, "j")
     anas.keyboard.type("keep 1 replica")
     assert still_open(anas, *rows)
@@ -91,8 +91,8 @@ def test_words_typed_outside_any_field_answer_nothing(rows, two_tabs):
     expect(line(anas, rows[0])).to_contain_text("Answered ship")
 
 
-def test_enter_on_a_tick_answers_nothing(rows, two_tabs):
-    anas, _ = two_tabs()
+def test_enter_on_a_tick_answers_nothing(rows, one_tab):
+    anas = one_tab()
     line(anas, rows[0]).get_by_role("checkbox").check()
     press(anas, "Enter")
     assert still_open(anas, *rows)
@@ -203,8 +203,8 @@ def test_undo_returns_the_note_to_its_box_as_it_was_typed(rows, two_tabs):
     expect(line(anas, rows[0]).get_by_label("Note")).to_have_value(note)
 
 
-def test_undoing_a_bulk_answer_returns_the_note_to_the_bar(rows, two_tabs):
-    anas, _ = two_tabs()
+def test_undoing_a_bulk_answer_returns_the_note_to_the_bar(rows, one_tab):
+    anas = one_tab()
     press(anas, "j", "x", "j", "x")
     anas.get_by_label(BAR_NOTE).fill("Monday")
     anas.locator("#bulk").get_by_role("button", name="hold").click()
@@ -225,8 +225,8 @@ def test_a_rows_note_is_not_dropped_in_silence_by_a_bulk_answer(rows, two_tabs):
     expect(line(bos, rows[0])).to_contain_text("Answered ship")
 
 
-def test_the_bars_note_is_not_dropped_in_silence_by_a_rows_own_button(rows, two_tabs):
-    anas, _ = two_tabs()
+def test_the_bars_note_is_not_dropped_in_silence_by_a_rows_own_button(rows, one_tab):
+    anas = one_tab()
     press(anas, "j", "x")
     anas.get_by_label(BAR_NOTE).fill("Only in Europe")
     word(anas, rows[0], "ship").click()
@@ -234,8 +234,8 @@ def test_the_bars_note_is_not_dropped_in_silence_by_a_rows_own_button(rows, two_
     assert still_open(anas, rows[0])
 
 
-def test_a_note_that_was_backed_out_of_goes_to_no_later_row(rows, two_tabs):
-    anas, _ = two_tabs()
+def test_a_note_that_was_backed_out_of_goes_to_no_later_row(rows, one_tab):
+    anas = one_tab()
     press(anas, "j", "x", "n")
     anas.keyboard.type("For the first")
     press(anas, "Escape", "Escape")
