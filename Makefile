@@ -10,13 +10,16 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test lint bench
+.PHONY: run test test-slow lint bench
 
 run: .venv/.server
 	@exec $(BIN)/blocker-inbox serve --host $(HOST) --port $(PORT)
 
 test: .venv/.dev
-	$(PYTEST)
+	$(PYTEST) -m 'not slow'
+
+test-slow: .venv/.dev
+	$(PYTEST) -m slow
 	TEST_DATABASE=postgres $(PYTEST) -m database
 
 # The checks load Django's settings, which must not touch anyone's real inbox.

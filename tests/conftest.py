@@ -11,6 +11,7 @@ from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import add_agent
 from inbox.models import Role
 from inbox.people.actions.people import add_person, issue_token
+from tests.support import services
 from tests.support.browser import chromium, served
 from tests.support.callers import Caller, InProcess
 from tests.support.clock import START, Clock
@@ -32,11 +33,15 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"browser", "postgres", "redis"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests of the database run on both kinds. Those that only add a browser to them run once."""
+    """Sets `slow` and `database` from the fixtures. A browser test runs on one kind of database only."""
     for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
         uses_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"
         )
@@ -44,6 +49,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker("database")
     # The long files go first, so that no process is left running one of them alone at the end.
     items.sort(key=lambda item: item.path.parent.name not in ("proof", "deploy", "operations"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    on_postgres = os.environ.get("TEST_DATABASE") == "postgres"
+    services.programs_are_allowed = on_postgres or item.get_closest_marker("slow") is not None
 
 
 def pytest_sessionfinish(session):
@@ -178,7 +189,7 @@ def live(tmp_path_factory):
         yield inbox
 
 
-@pytest.fixture(params=["embedded", "celery"])
+@pytest.fixture(params=["embedded", pytest.param("celery", marks=pytest.mark.slow)])
 def mode_settings(request):
     """The settings of each way to run: SQLite alone, or PostgreSQL with Redis."""
     if request.param == "embedded":

@@ -49,12 +49,14 @@ class _Handler(BaseHTTPRequestHandler):
         front = self.server.front
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         fault = front.fault(self) if callable(front.fault) else front.fault
+        self.is_answered = False
         front.requests.append(self)
         if fault == STAY_SILENT:
             front.closing.wait()
         elif fault in (None, LOSE_REPLY):
             with suppress(OSError, http.client.HTTPException):
                 reply = self.ask_upstream(front.upstream)
+                self.is_answered = True
                 if fault is None:
                     self.reply(*reply)
         elif fault != HANG_UP:

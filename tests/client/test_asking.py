@@ -144,6 +144,7 @@ def test_the_contracts_two_lines_work_through_an_outage(agent, person, front, me
     assert (waiting.result().verdict, waiting.result().repeats, agent.flush().kept) == ("ship", 0, 0)
 
 
+@pytest.mark.slow
 def test_ctrl_c_approves_nothing_and_a_killed_ask_collects_its_answer_when_run_again(
     blocker, agent, person, live
 ):
@@ -174,7 +175,8 @@ def test_a_cancelled_async_ask_ends_its_thread_and_leaves_the_row_open(agent, fr
         await asyncio.gather(asking, return_exceptions=True)
 
     asyncio.run(story())
-    eventually(lambda: not any(t.name.startswith("blocker-wait") for t in threading.enumerate()), seconds=15)
+    eventually(lambda: not any(t.name.startswith("blocker-wait") for t in threading.enumerate()))
+    assert not front.seen("wait=")[-1].is_answered
     (row,) = agent.list()
     assert asyncio.run(agent.wait_async(row.id, 0)).status == "open"
 

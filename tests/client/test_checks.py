@@ -98,6 +98,7 @@ def test_instances_do_not_run_each_others_checks(agent):
     assert len(agent.verify()) == 1
 
 
+@pytest.mark.slow
 def test_the_time_limit_fails_the_check_and_kills_all_that_it_started():
     outcome = Check("trap '' TERM; sleep 600 & echo $!; wait").run(time_limit=1)
     pid, ending = outcome.output.splitlines()
@@ -105,6 +106,7 @@ def test_the_time_limit_fails_the_check_and_kills_all_that_it_started():
     eventually(lambda: is_dead(pid))
 
 
+@pytest.mark.slow
 def test_a_check_does_not_outlive_a_verify_that_is_terminated(agent):
     agent.file("Rotate the key", check="test -f armed && { echo $$ > pid.tmp; mv pid.tmp pid; sleep 600; }")
     Path("armed").touch()

@@ -4,9 +4,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 import blocker_client
 
 PROJECT = Path(__file__).parents[2] / "agents"
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wheel_holds_one_typed_package_whose_client_and_hook_run_on_the_standard_library(tmp_path):

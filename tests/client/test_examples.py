@@ -7,11 +7,15 @@ import pytest
 
 from tests.client.shell import start
 from tests.support.processes import eventually
+from tests.support.services import installed
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
 
+@pytest.mark.slow
 def test_the_curl_example_acts_only_on_its_own_verdict(agent, person):
+    installed("curl", package="curl")
+
     def run_and_answer(word):
         with start("sh", EXAMPLES / "curl.sh") as script:
             person.answers(int(script.stderr.readline().removeprefix("Filed #")), word, note='Said "ok" }')
@@ -38,6 +42,7 @@ def test_the_python_example(agent, person):
     ("example", "output"),
     [("langgraph_agent.py", "Deployed 4.2 (Go)\n"), ("openai_agent.py", "Deployed 4.2\nFinished.\n")],
 )
+@pytest.mark.slow
 def test_an_agent_that_was_killed_collects_its_answer_on_restart(agent, person, front, example, output):
     with start(sys.executable, EXAMPLES / example) as first:
         eventually(lambda: front.seen("wait=") or first.poll() is not None, seconds=120)

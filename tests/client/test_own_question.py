@@ -145,6 +145,7 @@ def test_a_filing_can_depend_on_a_spooled_one(agent, front, inbox_is_back):
     assert rows["Set the key"].depends_on == (rows["Make a key"].id,)
 
 
+@pytest.mark.slow
 def test_after_a_restore_no_number_or_approval_is_used_again(tmp_path, front):
     with LiveInbox(tmp_path / "old") as old:
         account, ana, front.upstream = old.agent(), old.person(), old.url

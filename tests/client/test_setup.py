@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.client.shell import run_shell
+from tests.support.services import installed
 
 OTHER_HOOK = {"matcher": "Edit", "hooks": [{"type": "command", "command": "./format.sh"}]}
 
@@ -148,12 +149,13 @@ def test_another_agents_saved_login_is_not_replaced(blocker, agent, home):
 
 
 @pytest.mark.parametrize("flags", [[], ["--project"]])
+@pytest.mark.slow
 def test_the_hook_works_in_a_new_worktree_without_the_shells_variables(
     blocker, agent, home, flags, monkeypatch
 ):
     if not flags:
         monkeypatch.setenv("BLOCKER_STATE_DIR", str(home / "my state"))
-    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    git = [installed("git", package="git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     subprocess.run([*git, "init", "-q"], check=True)
     Path("src").mkdir()
     monkeypatch.chdir("src")

@@ -22,6 +22,8 @@ from inbox.models import Person
 Person.objects.filter(username="ana").update(password=make_password({PASSWORD!r}))
 """
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["units", "compose"])
 def stack(request, tmp_path_factory, postgres):
@@ -101,8 +103,7 @@ def test_a_wait_is_held_through_the_proxy_and_wakes_with_the_word(stack):
     assert row.url == f"{stack.public_url}/b/{row.id}"
     with ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(agent.reads, row, wait=50)
-        with pytest.raises(TimeoutError):
-            waiting.result(0.3)
+        eventually(lambda: "inbox_waiters 1" in person.http.get("/metrics", headers=person.headers).text)
         person.answers(row, "ship")
         assert waiting.result(30).verdict == "ship"
 

@@ -4,6 +4,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from inbox.config import SETTINGS
 from tests.deploy import files
 from tests.deploy.files import DEPLOY, ROLES, run
@@ -12,6 +14,7 @@ from tests.support.processes import free_port
 from tests.support.services import installed
 
 
+@pytest.mark.slow
 def test_compose_reads_its_file_and_only_the_proxy_is_published(tmp_path):
     services = files.compose_services(tmp_path)
     assert set(services) == {*ROLES, "postgres", "redis", "proxy"}
@@ -23,6 +26,7 @@ def test_compose_reads_its_file_and_only_the_proxy_is_published(tmp_path):
     assert settings["PGPASSWORD"] == services["postgres"]["environment"]["POSTGRES_PASSWORD"]
 
 
+@pytest.mark.slow
 def test_compose_refuses_to_start_without_a_password(tmp_path):
     result = files.compose_config(tmp_path, password="")
     assert result.returncode != 0
@@ -44,6 +48,7 @@ def test_the_image_is_not_root_and_is_built_from_all_that_the_wheel_needs():
     assert {rule[1:] for rule in rules if rule.startswith("!")} == copied
 
 
+@pytest.mark.slow
 def test_systemd_has_nothing_to_say_about_the_units(tmp_path):
     here = {"/opt/blocker-inbox/bin": Path(sys.executable).parent}
     units = [tmp_path / f"blocker-inbox-{role}.service" for role in ROLES]
@@ -54,11 +59,13 @@ def test_systemd_has_nothing_to_say_about_the_units(tmp_path):
     assert "blocker-inbox" not in result.stdout + result.stderr
 
 
+@pytest.mark.slow
 def test_nginx_accepts_its_file(tmp_path):
     result = run(*files.Nginx(tmp_path / "nginx", upstream_port=free_port()).argv, "-t")
     assert "test is successful" in result.stderr
 
 
+@pytest.mark.slow
 def test_caddy_accepts_its_file(tmp_path):
     caddy = installed("caddy", package="caddy")
     result = run(caddy, "validate", "--config", DEPLOY / "Caddyfile", env=files.caddy_environment(tmp_path))

@@ -64,7 +64,7 @@ def test_serve_tells_the_workers_that_it_is_up(transactional_db, configure):
     scheduler = Scheduler()
     scheduler.start()
     try:
-        eventually(heard_until, seconds=20)
+        eventually(heard_until)
     finally:
         scheduler.stop()
 

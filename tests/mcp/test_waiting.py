@@ -92,7 +92,7 @@ def test_a_token_revoked_during_the_wait_gets_no_answer(inbox, bot, ana):
 
 @pytest.mark.anyio
 @pytest.mark.parametrize(("arguments", "longest"), [("", None), (', "wait": 7', 7), (', "wait": 3600', 50)])
-async def test_it_waits_only_as_long_as_asked_and_never_past_fifty_seconds(arguments, longest):
+async def test_it_waits_only_as_long_as_asked_and_never_past_fifty_seconds(arguments, longest, monkeypatch):
     from inbox.mcp.tools import call_tool
 
     class HostOfAnOpenRow:
@@ -106,6 +106,8 @@ async def test_it_waits_only_as_long_as_asked_and_never_past_fifty_seconds(argum
             return False
 
     host = HostOfAnOpenRow()
-    result = await call_tool("check_blocker", Call(host, None, None, f'{{"id": 1{arguments}}}'.encode()))
+    with monkeypatch.context() as patch:
+        patch.setattr(asyncio.get_running_loop(), "time", lambda: 0.0)
+        result = await call_tool("check_blocker", Call(host, None, None, f'{{"id": 1{arguments}}}'.encode()))
     assert not result.is_error
-    assert host.waited is None if longest is None else longest - 3 < host.waited <= longest
+    assert host.waited == longest

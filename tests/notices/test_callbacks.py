@@ -182,6 +182,7 @@ def test_credentials_in_the_address_are_sent_and_never_shown(answered, clock, re
     assert callbacks()[0].address == receiver.url
 
 
+@pytest.mark.slow
 def test_https_needs_a_certificate_that_is_trusted(agent, person, tmp_path, monkeypatch):
     certificate, key = self_signed(tmp_path)
     serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.fake_twilio import FakeTwilio
 from tests.support.live import LiveInbox
 from tests.support.processes import eventually
@@ -7,6 +9,8 @@ UNDER_WAY = """
 from inbox.models import Message
 print(*sorted(Message.objects.filter(state="sending", tries=1).values_list("channel", flat=True)))
 """
+
+pytestmark = pytest.mark.slow
 
 
 def test_three_hung_sends_delay_no_other_page_and_no_request(tmp_path, mode_settings):
@@ -33,5 +37,5 @@ def test_three_hung_sends_delay_no_other_page_and_no_request(tmp_path, mode_sett
             for words in (urgent.action, f"#{aged.id} has waited", '"verdict": "ship"'):
                 eventually(lambda words=words: any(words in r.body.decode() for r in healthy.requests))
             # All of that happened before any of the three reached its time limit.
-            eventually(lambda: inbox.python(UNDER_WAY) == "callback notice sms", seconds=5)
+            eventually(lambda: inbox.python(UNDER_WAY) == "callback notice sms")
             assert (len(twilio.texts), len(hung_channel.requests), len(hung_agent.requests)) == (2, 1, 1)

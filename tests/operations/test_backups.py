@@ -43,6 +43,7 @@ def test_everything_survives_the_trip_from_sqlite_to_postgres_and_back(tmp_path,
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.slow
 def test_a_backup_made_while_serving_is_one_moment_and_overwrites_nothing_unasked(
     tmp_path, request, database
 ):

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from datetime import UTC
 
+import pytest
 from PIL import Image
 
 from inbox.models import Blocker, Message
@@ -36,6 +37,7 @@ def test_the_demo_has_something_on_every_page_and_sends_nothing(root, admin, clo
         assert said in root.reads(path)
 
 
+@pytest.mark.slow
 def test_the_script_photographs_a_real_demo_which_leaves_the_real_data_folder_alone(tmp_path):
     installed("chromium", "chromium-browser", "google-chrome", package="chromium")
     picture, scratch = tmp_path / "table.png", tmp_path / "t"

@@ -11,14 +11,17 @@ import pytest
 from inbox.models import Person
 from inbox.serving.listening import address_for_others
 from tests.support.live import ROOT, LiveInbox
+from tests.support.services import installed
 
 
 def links_in(output):
     return re.findall(r"^http\S+/link/\S+$", output, re.M)
 
 
+@pytest.mark.slow
 def test_the_first_start_prints_a_working_curl_line_and_links_until_a_password_is_set(tmp_path):
-    with LiveInbox(tmp_path, TWILIO_FROM="+12025550100") as inbox:
+    installed("curl", package="curl")
+    with LiveInbox(tmp_path, from_nothing=True, TWILIO_FROM="+12025550100") as inbox:
         assert "until you also set TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN." in inbox.web.output
         (curl,) = re.findall(r"^curl .+", inbox.web.output, re.M)
         row = json.loads(subprocess.run(curl, shell=True, capture_output=True, check=True).stdout)
@@ -77,6 +80,7 @@ def test_the_printed_address_can_be_opened():
     assert address_for_others("::1", 8000) == "http://[::1]:8000"
 
 
+@pytest.mark.slow
 def test_the_wheel_serves_from_an_empty_folder(tmp_path):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path / "dist", ROOT]
     subprocess.run(build, check=True, capture_output=True)
@@ -99,7 +103,7 @@ def test_the_wheel_serves_from_an_empty_folder(tmp_path):
         "blocker_inbox",
     }
 
-    with LiveInbox(tmp_path / "empty", PYTHONPATH=tmp_path / "site") as inbox:
+    with LiveInbox(tmp_path / "empty", from_nothing=True, PYTHONPATH=tmp_path / "site") as inbox:
         where = [sys.executable, "-c", "import inbox; print(inbox.__file__)"]
         assert str(tmp_path / "site") in subprocess.check_output(
             where, env=inbox.env, cwd=inbox.folder, text=True

@@ -7,6 +7,8 @@ from tests.proof.approvals import Walk
 
 SEEDS = range(int(os.environ.get("APPROVAL_SEEDS", "3")))
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def front(site, monkeypatch):

@@ -12,7 +12,7 @@ from tests.proof.storm import weather_a_storm
 SEED = int(os.environ.get("FAULT_SEED", "1"))
 SECONDS = float(os.environ.get("FAULT_SECONDS", "0"))
 
-pytestmark = pytest.mark.timeout(SECONDS + 300)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(SECONDS + 300)]
 
 
 @pytest.fixture(scope="module", params=MODES)

@@ -17,6 +17,8 @@ from tests.support.services import installed
 
 OPEN_LIMIT = 12
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=MODES)
 def stack(request, tmp_path_factory):

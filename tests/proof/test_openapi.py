@@ -14,6 +14,8 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "10"))
 PHASES = "coverage,fuzzing,stateful" if "FUZZ_EXAMPLES" in os.environ else "fuzzing"
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.timeout(180 + 10 * EXAMPLES)
 def test_no_request_draws_a_500_and_every_reply_conforms(site, agent, person, configure, tmp_path):

@@ -12,7 +12,7 @@ KEPT = json.loads((FOLDER / "repeats" / "0.1.0.json").read_text())
 FILINGS, NUMBERS = KEPT["filings"], KEPT["numbers"]
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+@pytest.fixture(scope="module", params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def agent(request, tmp_path_factory):
     folder, settings = tmp_path_factory.mktemp("upgraded"), {}
     if request.param == "postgres":

@@ -1,5 +1,5 @@
+import contextlib
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -31,19 +31,29 @@ def inbox(tmp_path_factory):
         yield running
 
 
+@contextlib.contextmanager
+def outlasted_by_an_earlier_wait(inbox, agent, person):
+    """A full-length wait begins first and is still parked afterwards, so no wait inside ran that long."""
+    with open_wait(inbox.port, agent, agent.files("Something else")):
+        eventually(lambda: waiters(inbox, person) == 1)
+        yield
+        assert waiters(inbox, person) == 1
+    eventually(lambda: waiters(inbox, person) == 0)
+
+
 @pytest.mark.parametrize("ending", ["answered", "returned", "closed"])
 def test_whatever_settles_a_row_wakes_its_waiter(inbox, ending):
     agent, person = inbox.agent(), inbox.person()
     row = agent.files("Ship it?")
-    with ThreadPoolExecutor() as pool:
+    with outlasted_by_an_earlier_wait(inbox, agent, person), ThreadPoolExecutor() as pool:
         waiting = pool.submit(agent.reads, row, wait=50)
-        eventually(lambda: waiters(inbox, person) == 1)
+        eventually(lambda: waiters(inbox, person) == 2)
         {
             "answered": lambda: person.answers(row, "done"),
             "returned": lambda: person.sends_back(row, "No"),
             "closed": lambda: agent.closes(row),
         }[ending]()
-        assert waiting.result(20).status == ending
+        assert waiting.result().status == ending
 
 
 def test_an_answer_from_another_process_wakes_the_waiter(inbox):
@@ -61,9 +71,8 @@ def test_an_answer_from_another_process_wakes_the_waiter(inbox):
 def test_a_wait_that_runs_out_gives_the_row_as_it_is(inbox):
     agent = inbox.agent()
     row = agent.files("Ship it?")
-    started = time.monotonic()
-    reply = agent.get(f"/blockers/{row.id}", wait=0.3)
-    assert time.monotonic() - started >= 0.29
+    with outlasted_by_an_earlier_wait(inbox, agent, inbox.person()):
+        reply = agent.get(f"/blockers/{row.id}", wait=0.3)
     assert reply.json() == row
     assert not [name for name in reply.headers if "park" in name]
 
@@ -116,6 +125,7 @@ def test_clients_that_never_finish_their_bodies_hold_up_nobody(inbox):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.slow
 def test_sigterm_releases_the_waiters_and_ends_cleanly(tmp_path, workers):
     with LiveInbox(tmp_path, workers=workers) as inbox:
         agent, person = inbox.agent(), inbox.person()
@@ -131,6 +141,7 @@ def test_sigterm_releases_the_waiters_and_ends_cleanly(tmp_path, workers):
         assert inbox.python(WAITERS_ELSEWHERE) == "0"
 
 
+@pytest.mark.slow
 def test_workers_give_up_the_port_when_their_parent_is_killed(tmp_path):
     with LiveInbox(tmp_path, workers=2) as inbox:
         inbox.web.child.kill()

@@ -6,12 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.live import ROOT
 from tests.support.processes import eventually
 
 SYNC = [sys.executable, "-m", "blocker_client", "sync"]
 
 
+@pytest.mark.slow
 def test_watching_carries_rows_and_answers_and_outlives_a_missing_file(table, blockers, responder, tmp_path):
     text, log = table.text, tmp_path / "watch.log"
     table.path.unlink()

@@ -41,6 +41,7 @@ def test_output_arrives_while_the_job_runs_and_an_overlapping_run_is_skipped():
     assert (first.returncode, second.returncode) == (0, 75)
 
 
+@pytest.mark.slow
 def test_the_job_may_handle_a_signal_and_its_death_by_one_is_passed_on():
     with start("trap 'echo heard' INT HUP; echo ready; while :; do sleep 0.05; done") as job:
         assert job.stdout.readline() == b"ready\n"

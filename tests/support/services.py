@@ -14,9 +14,14 @@ import pytest
 
 from tests.support.processes import Process, accepts_connections, free_port
 
+# False during a test of the quick set, so that a missing mark shows even where everything is installed.
+programs_are_allowed = True
+
 
 def installed(*names, package, also_in=()):
     """The path of the first of these programs that is there. Without one, the test is skipped."""
+    if not programs_are_allowed:
+        pytest.fail(f"This test runs {names[0]}, so it needs @pytest.mark.slow.")
     path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", *also_in])
     for name in names:
         if found := shutil.which(name, path=path):
