@@ -123,6 +123,7 @@ def test_a_wait_rides_out_a_proxys_error_pages(agent, person, front, meanwhile, 
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
+@pytest.mark.slow
 def test_a_wait_rides_out_a_server_restart(agent, person, live, meanwhile, ending):
     waiting = meanwhile(lambda: Client(live.url).ask("Deploy 4.2", **FIELDS))
     (number,) = person.sees(1)

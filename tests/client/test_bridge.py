@@ -10,6 +10,7 @@ import pytest
 from mcp import StdioServerParameters
 
 from tests.client.shell import run_shell
+from tests.mcp.clients import post, tool_call
 
 REPORT = {"action": "Approve the price change", "kind": "policy", "options": ["ship", "hold"]}
 
@@ -23,7 +24,9 @@ def connect(server, mode):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_a_report_is_answered_and_an_outage_loses_none(blocker, agent, person, front, home, mode):
+def test_a_report_is_answered_and_an_outage_loses_none(blocker, agent, person, front, home, mode, account):
+    # The server loads its MCP code at the first call, which can outlast the bridge's patience at opening.
+    post(account, tool_call("get_brief", "{}")).raise_for_status()
     blocker("setup", "codex").ok()
     server = tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"]["blocker-inbox"]
 

@@ -235,7 +235,8 @@ def test_an_edit_made_during_the_sync_is_kept(table, blockers, monkeypatch):
 
 
 def test_a_write_that_slips_in_just_before_the_swap_is_kept(tmp_path, monkeypatch):
-    (path := tmp_path / "STATE.md").write_bytes(b"read")
+    (folder := tmp_path / "notes").mkdir()
+    (path := folder / "STATE.md").write_bytes(b"read")
     real = os.replace
 
     def late_writer(draft, target):
@@ -246,7 +247,7 @@ def test_a_write_that_slips_in_just_before_the_swap_is_kept(tmp_path, monkeypatc
     monkeypatch.setattr(os, "replace", late_writer)
     with pytest.raises(disk.Changed):
         disk.replace(path, old=b"read", new=b"ours")
-    assert (path.read_bytes(), os.listdir(tmp_path)) == (b"theirs", ["STATE.md"])
+    assert (path.read_bytes(), os.listdir(folder)) == (b"theirs", ["STATE.md"])
 
 
 def test_half_of_a_save_withdraws_nothing(table, blockers, monkeypatch):

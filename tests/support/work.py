@@ -33,6 +33,7 @@ def _rows_fetched(call):
             cursor.execute("SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables")
             return cursor.fetchone()[0]
 
+        cursor.execute("ANALYZE")  # With no statistics, the choice among indexes is arbitrary.
         # A test's tables are so small that PostgreSQL would rather scan them than use any index.
         cursor.execute("SET LOCAL enable_seqscan = off")
         before = so_far()
