@@ -7,7 +7,7 @@ import pytest
 
 from blocker_client.cli import main
 from blocker_client.statefile.source import Source
-from tests.statefile.reading import HEADING, SAMPLES
+from tests.client.statefile.reading import HEADING, SAMPLES
 
 NAMES = sorted(path.stem for path in SAMPLES.glob("*.md"))
 SAVED_AS = {

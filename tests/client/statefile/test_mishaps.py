@@ -13,7 +13,7 @@ from blocker_client import Client, Unreachable
 from blocker_client.statefile import disk
 from blocker_client.transport import Transport
 from tests.client.front import NOT_FOUND_PAGE, Front
-from tests.statefile.reading import HEADING
+from tests.client.statefile.reading import HEADING
 
 
 def standing(blockers):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from blocker_client import StuckDetector
-from tests.stuck.samples import ARTICLE, PAGE_404, fresh_writing, reworded, stamp
+from tests.client.stuck.samples import ARTICLE, PAGE_404, fresh_writing, reworded, stamp
 
 EDITS = ["headline", "colours", "button", "footer", "images", "pricing table", "fonts", "layout"]
 BANNER = "converter version 6.1, built with gcc 12\n" + "configuration: --enable-shared --enable-gpl\n" * 20

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.stuck.line import Line
+from tests.client.stuck.line import Line
 from tests.support.processes import free_port
 
 

@@ -9,7 +9,7 @@ import time
 import time_machine
 
 from blocker_client.stuck.conversation import observe_tool_call
-from tests.stuck.samples import reworded
+from tests.client.stuck.samples import reworded
 
 
 def call(tool, arguments, response, **more):

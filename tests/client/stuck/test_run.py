@@ -6,7 +6,7 @@ import pytest
 
 from blocker_client.cli import main
 from blocker_client.jobs.judging import is_status_line
-from tests.stuck.samples import ARTICLE, fresh_writing, reworded, stamp
+from tests.client.stuck.samples import ARTICLE, fresh_writing, reworded, stamp
 
 
 def run(script, *flags, name="job"):

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from tests.client.front import Front
-from tests.statefile.reading import HEADING
-from tests.statefile.test_mishaps import after_each_filing, cut_the_line, lose_the_state_folder
+from tests.client.statefile.reading import HEADING
+from tests.client.statefile.test_mishaps import after_each_filing, cut_the_line, lose_the_state_folder
 
 HEADER = f"{HEADING}| Action | Impact | Options | Notes | Amount |\n|---|---|---|---|---|\n"
 ROW = "| Wipe /srv/Backup | HIGH | approve (pick); deny | $40 to order 12 | 5 GB |"

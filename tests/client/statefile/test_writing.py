@@ -17,7 +17,7 @@ from blocker_client.statefile.matching import Link
 from blocker_client.statefile.reader import read_queue
 from blocker_client.statefile.source import Source
 from blocker_client.statefile.writeback import Addition, Draft
-from tests.statefile.reading import HEADING, SAMPLES, queue_of
+from tests.client.statefile.reading import HEADING, SAMPLES, queue_of
 
 READABLE = [path for path in sorted(SAMPLES.glob("*.md")) if "error" not in path.name]
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from blocker_client.cli import main
-from tests.stuck.test_process import start
+from tests.client.stuck.test_process import start
 from tests.support.processes import eventually
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from blocker_client import Client
-from tests.statefile.reading import HEADING
+from tests.client.statefile.reading import HEADING
 from tests.support.processes import eventually
 
 

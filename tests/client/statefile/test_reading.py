@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blocker_client.statefile.model import StateFileError
-from tests.statefile.reading import HEADING, actions, queue_of, rows_under_heading
+from tests.client.statefile.reading import HEADING, actions, queue_of, rows_under_heading
 
 TABLE = "| Action | Impact | Filed |\n|---|---|---|\n"
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blocker_client import BlockerError, StuckDetector
-from tests.stuck.samples import ARTICLE, PAGE_404, reworded, stamp
+from tests.client.stuck.samples import ARTICLE, PAGE_404, reworded, stamp
 
 
 def test_20_declared_polls_raise_nothing_until_the_deadline():
