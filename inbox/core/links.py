@@ -5,8 +5,7 @@ import time
 from functools import lru_cache
 
 from inbox.config import current
-from inbox.core.marks import marked_text
-from inbox.models import Mark
+from inbox.core.state import inbox_state
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 CLIENT_ARCHIVE = "client/blocker-client.tar.gz"
@@ -45,4 +44,4 @@ def client_lines(token: str) -> list[str]:
 
 @lru_cache(maxsize=1)
 def _served_address(period: int) -> str:
-    return marked_text(Mark.SERVING) or DEFAULT_ADDRESS
+    return inbox_state().served_address or DEFAULT_ADDRESS

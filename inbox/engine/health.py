@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from inbox.config import current
-from inbox.models import Mark
+from inbox.models import LastRun
 
 SchedulerState = Literal["running", "standing_in", "stopped"]
 _PATIENCE = timedelta(seconds=30)
@@ -17,11 +17,10 @@ def patience() -> timedelta:
 
 def scheduler_state(now: datetime) -> SchedulerState:
     """`standing_in`: Celery is set up, but no worker is ticking, so `serve` does."""
-    recent = set(
-        Mark.objects.filter(name__in=(Mark.TICK, Mark.WORKER_TICK), at__gt=now - patience()).values_list(
-            "name", flat=True
-        )
+    ticks = LastRun.objects.filter(
+        job__in=(LastRun.Job.TICK, LastRun.Job.WORKER_TICK), at__gt=now - patience()
     )
+    recent = set(ticks.values_list("job", flat=True))
     if not recent:
         return "stopped"
-    return "standing_in" if current().redis_url and Mark.WORKER_TICK not in recent else "running"
+    return "standing_in" if current().redis_url and LastRun.Job.WORKER_TICK not in recent else "running"

@@ -10,14 +10,14 @@ from django.db import connection
 from django.utils import timezone
 
 from inbox.config import current
-from inbox.core.marks import marked_at
 from inbox.core.signals import work_is_due
+from inbox.core.state import last_run
 from inbox.engine.background import logging_failures
 from inbox.engine.delivery import SENDING_THREADS, deliver
 from inbox.engine.health import patience
 from inbox.engine.tick import hurry, tick
 from inbox.fleet.actions.downtime import note_listening
-from inbox.models import Mark
+from inbox.models import LastRun
 
 # Redis takes a task even when no worker is left. What is still due this long after, `serve` sends itself.
 _FOLLOW_UP_SECONDS = 5.0
@@ -72,7 +72,7 @@ class Scheduler:
             hurry(timezone.now(), self._dispatch)
 
     def _a_worker_is_ticking(self) -> bool:
-        last = marked_at(Mark.WORKER_TICK) if current().redis_url else None
+        last = last_run(LastRun.Job.WORKER_TICK) if current().redis_url else None
         return last is not None and timezone.now() - last < patience()
 
     def _nudge_celery(self) -> bool:

@@ -12,12 +12,12 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from inbox.celery import app
-from inbox.core.set_marks import set_mark
 from inbox.core.signals import work_is_due
+from inbox.core.state import record_run
 from inbox.engine import delivery
 from inbox.engine import tick as engine
 from inbox.engine.background import logging_failures
-from inbox.models import Mark
+from inbox.models import LastRun
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class _OneAtATime:
 def _tick() -> None:
     now = timezone.now()
     engine.tick(now, _dispatch)
-    set_mark(Mark.WORKER_TICK, at=now)
+    record_run(LastRun.Job.WORKER_TICK, at=now)
 
 
 _ticks = _OneAtATime(_tick)

@@ -8,10 +8,10 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
 from inbox.blockers.actions.pruning import prune_evidence
-from inbox.core.set_marks import set_mark
+from inbox.core.state import record_run
 from inbox.engine.delivery import deliver, due_messages
 from inbox.fleet.tick import notice_stalls
-from inbox.models import Mark
+from inbox.models import LastRun
 from inbox.notices.tick import escalate, send_digests
 from inbox.oncall.tick import advance_paging
 
@@ -25,7 +25,7 @@ def tick(now: datetime, dispatch: Dispatch = deliver) -> None:
     for step in (advance_paging, escalate, send_digests, notice_stalls, prune_evidence):
         _run(step, now)
     _dispatch_due(dispatch)
-    set_mark(Mark.TICK, at=now)
+    record_run(LastRun.Job.TICK, at=now)
 
 
 def hurry(now: datetime, dispatch: Dispatch = deliver) -> None:

@@ -16,6 +16,7 @@ class Agent(models.Model):
     may_page = models.BooleanField(default=True)
     callback_url = models.TextField(default="", blank=True)
     callback_secret = models.TextField(default="", blank=True)
+    gone_callback_hash = models.CharField(max_length=64, default="")  # of a URL that answered 410
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -11,10 +11,9 @@ from inbox.blockers.rules.order import own_place
 from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.links import base_url, blocker_url
-from inbox.core.marks import marked_text
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Impact, Status
-from inbox.models import Agent, Blocker, Event, Mark, Message
+from inbox.models import Agent, Blocker, ChannelResult, Event, Message
 from inbox.notices.apprise import client as notify
 from inbox.notices.callbacks import client as callback
 from inbox.notices.rules import ROWS_LISTED, Entry, Notice
@@ -35,7 +34,7 @@ def critical_rows(*, filed_by: datetime) -> QuerySet[Blocker]:
 
 
 def unnoticed_rows(*, since: datetime) -> QuerySet[Blocker]:
-    """Each row carries its own mark, since a row with a lower id or an earlier time may commit later.
+    """Found by a missing event, not by a cursor: a row with a lower id may commit later.
 
     Urgent rows have notices of their own.
     """
@@ -72,18 +71,8 @@ def _entry(row: Blocker, now: datetime) -> Entry:
     return Entry(summary, blocker_url(row.pk))
 
 
-def result_mark(channel: str, destination: str) -> str:
-    """The name of the mark that holds the time of the last try, and its error if it failed."""
-    return f"result:{channel}:{destination}"
-
-
-def gone_mark(agent: Agent) -> str:
-    """The name of the mark that holds the hash of an address that answered 410."""
-    return f"callback-gone:{agent.pk}"
-
-
 def callback_is_gone(agent: Agent) -> bool:
-    return marked_text(gone_mark(agent)) == sha256_hex(agent.callback_url)
+    return agent.gone_callback_hash == sha256_hex(agent.callback_url)
 
 
 def why_withheld(blocker: Blocker, revision: int) -> str:
@@ -126,12 +115,7 @@ def notify_channels() -> list[ChannelStatus]:
 
 def callbacks() -> list[ChannelStatus]:
     agents = list(agents_with_callbacks().order_by("name"))
-    marks = Mark.objects.in_bulk([gone_mark(agent) for agent in agents])
-    gone = [
-        str(agent.pk)
-        for agent in agents
-        if (mark := marks.get(gone_mark(agent))) and mark.text == sha256_hex(agent.callback_url)
-    ]
+    gone = [str(agent.pk) for agent in agents if callback_is_gone(agent)]
     named = [(str(agent.pk), agent.name, callback.origin(agent.callback_url)) for agent in agents]
     return _statuses(Message.Channel.CALLBACK, named, gone)
 
@@ -145,14 +129,14 @@ def _statuses(
     channel: str, named: Sequence[tuple[str, str, str]], gone: Sequence[str] = ()
 ) -> list[ChannelStatus]:
     being_tested = tests_under_way(channel)
-    results = Mark.objects.in_bulk([result_mark(channel, destination) for destination, _, _ in named])
+    results = ChannelResult.objects.in_bulk([destination for destination, _, _ in named])
     return [
         ChannelStatus(
             destination,
             name,
             address,
-            tried_at=result.at if (result := results.get(result_mark(channel, destination))) else None,
-            error=result.text if result else "",
+            tried_at=result.at if (result := results.get(destination)) else None,
+            error=result.error if result else "",
             is_being_tested=destination in being_tested,
             is_gone=destination in gone,
         )

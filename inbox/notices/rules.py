@@ -105,13 +105,9 @@ def has_passed(pause: timedelta, *, since: datetime | None, now: datetime) -> bo
     return since is None or abs(now - since) >= pause
 
 
-def within_window(moments: Sequence[datetime], now: datetime) -> list[datetime]:
-    return [moment for moment in moments if not has_passed(BATCH_WINDOW, since=moment, now=now)]
-
-
 def may_notice_escalations(earlier: Sequence[datetime], now: datetime) -> bool:
     """The first goes at once. The pauses then grow, so that an import of old rows gives a few notices."""
-    recent = within_window(earlier, now)
+    recent = [at for at in earlier if not has_passed(BATCH_WINDOW, since=at, now=now)]
     if len(recent) > len(_ESCALATION_PAUSES):
         return False
     return not recent or has_passed(_ESCALATION_PAUSES[len(recent) - 1], since=recent[-1], now=now)

@@ -14,10 +14,10 @@ from inbox.core.connection import first_line_of
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Refused
 from inbox.core.links import base_url
-from inbox.core.marks import marked_at
 from inbox.core.send_errors import SendFailed
+from inbox.core.state import last_run
 from inbox.engine.health import scheduler_state
-from inbox.models import Mark
+from inbox.models import LastRun
 from inbox.oncall.queries.oncall import chain_at, reachable_chain, why_unreachable
 from inbox.operations import database
 
@@ -72,7 +72,7 @@ def _broker() -> Finding:
 
 
 def _scheduler() -> Finding:
-    now, last = timezone.now(), marked_at(Mark.TICK)
+    now, last = timezone.now(), last_run(LastRun.Job.TICK)
     state = scheduler_state(now)
     if state == "standing_in":
         mend = "Start `blocker-inbox worker` and `blocker-inbox beat` with these same settings."

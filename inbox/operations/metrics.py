@@ -6,12 +6,11 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Min
 from django.utils import timezone
 
-from inbox.core.set_marks import set_mark
 from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Impact, Status
-from inbox.models import Blocker, Mark
+from inbox.models import Blocker, WaiterCount
 
-OWN_WAITERS_MARK = Mark.WAITERS + secrets.token_hex(8)
+_THIS_PROCESS = secrets.token_hex(8)
 WAITERS_REPORTED_EVERY = timedelta(seconds=5)
 WAITERS_REPORT_LASTS = 3 * WAITERS_REPORTED_EVERY
 VERDICT_WINDOW = timedelta(days=7)
@@ -37,12 +36,12 @@ def recent_times_to_verdict(now: datetime) -> list[float]:
 
 
 def waiters_elsewhere(now: datetime) -> int:
-    reports = Mark.objects.filter(name__startswith=Mark.WAITERS, at__gt=now - WAITERS_REPORT_LASTS)
-    return sum(int(count) for count in reports.exclude(name=OWN_WAITERS_MARK).values_list("text", flat=True))
+    reports = WaiterCount.objects.filter(at__gt=now - WAITERS_REPORT_LASTS).exclude(process=_THIS_PROCESS)
+    return sum(reports.values_list("count", flat=True))
 
 
 @atomic_write
 def report_waiters(count: int) -> None:
     now = timezone.now()
-    Mark.objects.filter(name__startswith=Mark.WAITERS, at__lt=now - WAITERS_REPORT_LASTS).delete()
-    set_mark(OWN_WAITERS_MARK, at=now, text=str(count))
+    WaiterCount.objects.filter(at__lt=now - WAITERS_REPORT_LASTS).delete()
+    WaiterCount(process=_THIS_PROCESS, at=now, count=count).save()

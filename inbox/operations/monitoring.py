@@ -14,10 +14,10 @@ from django.views.decorators.http import require_safe
 from inbox.config import current
 from inbox.core.authentication import holder_of
 from inbox.core.connection import is_outage
-from inbox.core.marks import marked_at
+from inbox.core.state import last_run
 from inbox.core.tokens import bearer
 from inbox.engine.health import scheduler_state
-from inbox.models import Mark, Person
+from inbox.models import LastRun, Person
 from inbox.oncall.queries.oncall import pages_by_fate
 from inbox.operations import metrics as figures
 
@@ -71,7 +71,7 @@ class _Snapshot:
         counts = {impact: count for impact, (count, _) in open_rows.items()}
         ages = {impact: self._seconds_since(oldest or self._now) for impact, (_, oldest) in open_rows.items()}
         quantiles = {str(share): verdicts[int(share * len(verdicts))] for share in _QUANTILES if verdicts}
-        last_tick = marked_at(Mark.TICK)
+        last_tick = last_run(LastRun.Job.TICK)
         lag = self._seconds_since(last_tick) if last_tick else float("inf")
         waiters = self._waiters_here + figures.waiters_elsewhere(self._now)
         yield _gauge("open_rows", "Open rows.", counts, by="impact")

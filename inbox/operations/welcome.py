@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from inbox.core.marks import marked_at
-from inbox.core.set_marks import set_mark
+from inbox.core.state import last_run, record_run, update_inbox_state
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import add_agent
-from inbox.models import Agent, Mark, Person, Role
+from inbox.models import Agent, LastRun, Person, Role
+from inbox.notices.actions.notices import prune_channel_results
 from inbox.people.actions.people import add_person, issue_sign_in_link
 
 FIRST_ADMIN = "admin"
@@ -26,8 +26,10 @@ class Welcome:
 @atomic_write
 def welcome(address: str) -> Welcome:
     advisory_lock("welcome")
-    is_first_start = marked_at(Mark.SERVING) is None
-    set_mark(Mark.SERVING, at=timezone.now(), text=address)
+    is_first_start = last_run(LastRun.Job.SERVER_START) is None
+    record_run(LastRun.Job.SERVER_START, at=timezone.now())
+    update_inbox_state(served_address=address)
+    prune_channel_results()
     if is_first_start and not Person.objects.filter(username__iexact=FIRST_ADMIN).exists():
         add_person(name=FIRST_ADMIN, role=Role.ADMIN, via=Route.COMMAND)
     agent_token = ""

@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from inbox.core.set_marks import set_mark
+from inbox.core.state import record_run
 from inbox.engine.scheduler import Scheduler
 from inbox.fleet.actions.downtime import note_listening
 from inbox.fleet.queries.diagnosis import heard_until
 from inbox.fleet.rules.heartbeats import excused_until
-from inbox.models import Mark
+from inbox.models import LastRun
 from tests.support.clock import START
 from tests.support.processes import eventually
 
@@ -36,7 +36,7 @@ def test_a_stop_does_not_pass_for_a_recovery(crew, clock, outage, person):
 def test_a_restart_between_two_ticks_is_downtime_too(crew, clock, person):
     crew.beat("alpha", every="5s")
     clock.skip(seconds=20)
-    set_mark(Mark.SERVING, at=clock.now)
+    record_run(LastRun.Job.SERVER_START, at=clock.now)
     clock.tick()
     assert crew.beat("beta", "alpha").mode == "normal"
     clock.advance(seconds=1)

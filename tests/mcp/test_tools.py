@@ -26,8 +26,8 @@ REFUND = {
 
 async def test_it_offers_the_current_rules_and_seven_tools_that_any_client_can_read(inbox, bot, mode):
     inbox.python(
-        "from django.utils.timezone import now; from inbox.core.set_marks import set_mark; "
-        f"set_mark('team-rules', at=now(), text='Never deploy on a {mode} Friday.')"
+        "from inbox.core.state import update_inbox_state; "
+        f"update_inbox_state(team_instructions='Never deploy on a {mode} Friday.')"
     )
     async with connected(inbox.url, bot, mode) as session:
         assert (session.client.protocol_version >= "2026") == (mode == "auto")

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.core import serializers
 
-from inbox.models import Blocker, Event, Mark, Message
+from inbox.models import Blocker, ChannelResult, Event, Message
 from inbox.notices.actions.notices import post_notice
 from inbox.notices.apprise import client as notify
 from inbox.notices.queries import notify_channels
@@ -90,7 +90,7 @@ def test_a_urls_secrets_are_not_stored_logged_or_shown(clock, receiver, configur
     client.force_login(admin.model)
     page = client.get("/settings/channels").text
     stored = serializers.serialize(
-        "json", [*Message.objects.all(), *Mark.objects.all(), *Event.objects.all()]
+        "json", [*Message.objects.all(), *ChannelResult.objects.all(), *Event.objects.all()]
     )
 
     assert receiver.requests[0].headers["x-key"] == "s3cret-header"

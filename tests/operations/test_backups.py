@@ -10,7 +10,7 @@ from tests.support.live import LiveInbox
 EVERY_ROW = """
 from django.apps import apps
 import json
-tables = [model for model in apps.get_app_config("inbox").get_models() if model.__name__ != "Mark"]
+tables = apps.get_app_config("inbox").get_models()
 rows = [list(model.objects.order_by("pk").values()) for model in tables]
 print(json.dumps(rows, default=str, sort_keys=True))
 """

@@ -79,10 +79,10 @@ class Stack(LiveInbox):
         )
         return json.loads(self.python(f"{imports}; print(json.dumps({expression}, default=str))"))
 
-    def wait_for_a_tick(self, mark="tick"):
+    def wait_for_a_tick(self, job="tick"):
         """One that began after this call."""
         since = time.time()
-        latest = f"[mark.at.timestamp() for mark in Mark.objects.filter(name={mark!r})]"
+        latest = f"[run.at.timestamp() for run in LastRun.objects.filter(job={job!r})]"
         self.wait_until(f"max({latest}, default=0) > {since}")
 
     def wait_until_all_is_sent(self):

@@ -144,9 +144,9 @@ def test_health_fails_while_no_scheduler_can_finish_a_tick(stack):
 
         def has_stopped():
             database.rollback()
-            database.execute("UPDATE inbox_mark SET at = at - interval '1 minute' WHERE name LIKE '%tick'")
+            database.execute("UPDATE inbox_lastrun SET at = at - interval '1 minute' WHERE job LIKE '%tick'")
             database.commit()
-            database.execute("LOCK TABLE inbox_mark IN EXCLUSIVE MODE")
+            database.execute("LOCK TABLE inbox_lastrun IN EXCLUSIVE MODE")
             return stack.health() == (503, {"ok": False, "database": "ok", "scheduler": "stopped"})
 
         eventually(has_stopped)

@@ -35,6 +35,8 @@ def test_its_database_opens_with_every_value(tmp_path, release):
     with closing(sqlite3.connect(original)) as before, closing(sqlite3.connect(opened)) as after:
         tables = before.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'inbox%'")
         for (table,) in tables.fetchall():
+            if table == "inbox_mark":
+                continue  # It has become other tables: see test_marks.py.
             stored = before.execute(f"SELECT * FROM {table}")
             columns = ", ".join(f'"{column[0]}"' for column in stored.description)
             assert set(stored) <= set(after.execute(f"SELECT {columns} FROM {table}")), table

@@ -76,7 +76,7 @@ class LiveInbox:
     def is_worker_ticking(self):
         return (
             self.python(
-                "from inbox.models import Mark; print(Mark.objects.filter(name='worker-tick').count())"
+                "from inbox.models import LastRun; print(LastRun.objects.filter(job='worker-tick').count())"
             )
             == "1"
         )

@@ -5,8 +5,8 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from inbox.core.set_marks import set_mark
-from inbox.models import Mark
+from inbox.core.state import record_run
+from inbox.models import LastRun
 from tests.triage.support import (
     PHONE,
     SHIP_OR_HOLD,
@@ -45,7 +45,7 @@ def test_new_rows_move_neither_the_pointers_row_nor_the_focus_nor_a_note(agent, 
         expect(line(page, row)).to_be_in_viewport()
     assert tuple(line(page, row).bounding_box()["y"] for row in (pointed, focused)) == places
 
-    set_mark(Mark.TICK, at=clock.now)
+    record_run(LastRun.Job.TICK, at=clock.now)
     expect(page.get_by_text("The scheduler has stopped")).to_have_count(0)
     assert tuple(line(page, row).bounding_box()["y"] for row in (pointed, focused)) == places
     page.keyboard.type("ought")
@@ -96,7 +96,7 @@ def test_a_question_that_changes_under_the_pointer_is_not_answered_unread(agent,
 
 def test_an_empty_inbox_keeps_its_copy_buttons_until_the_first_row_arrives(agent, person, open_page):
     page = open_page(person)
-    set_mark(Mark.TICK, at=timezone.now())
+    record_run(LastRun.Job.TICK, at=timezone.now())
     expect(page.get_by_text("The scheduler has stopped")).to_have_count(0)
     expect(page.get_by_role("button", name="Copy")).to_have_count(2)
     expect(line(page, agent.files("Sign the form"))).to_be_visible()

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inbox.blockers.queries.filters import read_filters
-from inbox.core.set_marks import set_mark
-from inbox.models import Blocker, Event, Mark
+from inbox.core.state import record_run
+from inbox.models import Blocker, Event, LastRun
 from inbox.triage.queries import groups, table
 from inbox.triage.queries.summary import inbox_version
 from tests.triage.support import SHIP_OR_HOLD, listed, signed_in, words_of
@@ -251,7 +251,7 @@ def test_a_viewer_reads_the_options_and_is_offered_no_control(agent, new_person)
 
 def test_a_stopped_scheduler_and_one_that_stands_in_are_each_shown(ana, clock, configure):
     assert "The scheduler has stopped" in ana.get("/").text
-    set_mark(Mark.TICK, at=clock.now)
+    record_run(LastRun.Job.TICK, at=clock.now)
     assert "scheduler" not in ana.get("/").text
     configure(redis_url="redis://127.0.0.1:1")
     assert "No Celery worker is running" in ana.get("/").text

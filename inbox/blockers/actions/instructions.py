@@ -1,24 +1,21 @@
 """Changing the team's additions to the rules."""
 
-from django.utils import timezone
-
 from inbox.blockers.rules.instructions import read_additions
 from inbox.core.errors import Conflict
 from inbox.core.events import record_event
-from inbox.core.marks import marked_text
-from inbox.core.set_marks import set_mark
+from inbox.core.state import inbox_state, update_inbox_state
 from inbox.core.tokens import sha256_hex
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Mark, Person
+from inbox.models import Event, Person
 
 
 @atomic_write
 def set_team_rules(*, text: str, replaces: str, by: Person, via: Route) -> None:
     """`replaces` is the digest of the text that was edited, so that no admin overwrites another unawares."""
     text = read_additions(text)
-    advisory_lock(Mark.TEAM_RULES)
-    stored = marked_text(Mark.TEAM_RULES)
+    advisory_lock("team-instructions")
+    stored = inbox_state().team_instructions
     if text == stored:
         return
     if replaces != sha256_hex(stored):
@@ -27,7 +24,7 @@ def set_team_rules(*, text: str, replaces: str, by: Person, via: Route) -> None:
             "Save again to replace it with yours.",
             field="rules",
         )
-    set_mark(Mark.TEAM_RULES, at=timezone.now(), text=text)
+    update_inbox_state(team_instructions=text)
     record_event(
         None, Event.SETTINGS, by=by, via=via, detail=f"changed the team's rules to: {text or 'none'}"
     )

@@ -1,7 +1,10 @@
 from inbox.blockers.rules import instructions
-from inbox.core.marks import marked_text
-from inbox.models import Mark
+from inbox.core.state import inbox_state
+
+
+def team_instructions() -> str:
+    return inbox_state().team_instructions
 
 
 def instructions_for_agents() -> str:
-    return instructions.with_additions(marked_text(Mark.TEAM_RULES))
+    return instructions.with_additions(team_instructions())

@@ -7,11 +7,10 @@ from django.utils.decorators import method_decorator
 
 from inbox.blockers.actions.instructions import set_team_rules
 from inbox.blockers.forms import InstructionsForm
+from inbox.blockers.queries.instructions import team_instructions
 from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
 from inbox.core.errors import Conflict
-from inbox.core.marks import marked_text
 from inbox.core.tokens import sha256_hex
-from inbox.models import Mark
 from inbox.web.access import admins_only
 from inbox.web.views import FormsView
 
@@ -22,7 +21,7 @@ class InstructionsView(FormsView):
     form_classes = {"save": InstructionsForm}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        additions, form = marked_text(Mark.TEAM_RULES), context["forms"]["save"]
+        additions, form = team_instructions(), context["forms"]["save"]
         is_conflict = self.status == Conflict.status
         # The next save may overwrite the stored text only if this page shows it.
         shows_stored_text = is_conflict or not form.is_bound

@@ -6,12 +6,11 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 
 from inbox.config import current
-from inbox.core.marks import marked_at
-from inbox.core.set_marks import set_mark
+from inbox.core.state import last_run, record_run
 from inbox.core.transactions import atomic_write
 from inbox.fleet.queries.diagnosis import heard_until
 from inbox.fleet.rules.heartbeats import excused_until
-from inbox.models import Mark
+from inbox.models import LastRun
 from inbox.models.heartbeats import Heartbeat
 
 _LEAST_LATENESS = timedelta(seconds=1)
@@ -21,14 +20,14 @@ def note_listening(now: datetime) -> None:
     """`serve` calls this every tick. Celery's ticks go on without it, so they do not show that it is up."""
     if current().redis_url:
         excuse_downtime(heard=heard_until(), now=now)
-        set_mark(Mark.LISTENING, at=now)
+        record_run(LastRun.Job.LISTENING, at=now)
 
 
 def excuse_downtime(*, heard: datetime | None, now: datetime) -> None:
     """Gives agents more time if the server has restarted since `heard`, or this tick is late."""
     if heard is None:
         return
-    tick, started = current().tick, marked_at(Mark.SERVING)
+    tick, started = current().tick, last_run(LastRun.Job.SERVER_START)
     restarted = started is not None and heard < started <= now
     if (restarted or now - heard > tick + max(_LEAST_LATENESS, tick)) and _expected_after(heard).exists():
         _excuse(went=heard, back=now)

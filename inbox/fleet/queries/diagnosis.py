@@ -9,12 +9,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inbox.config import current
-from inbox.core.marks import marked_at
+from inbox.core.state import last_run
 from inbox.core.vocabulary import Status
 from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
 from inbox.fleet.rules.outages import Known
 from inbox.fleet.rules.stalls import Diagnosis, Member, State, normal_name
-from inbox.models import Agent, Filer, Mark
+from inbox.models import Agent, Filer, LastRun
 from inbox.models.heartbeats import Heartbeat, Outage
 
 _LEVELS_ONE_BY_ONE = 5
@@ -47,8 +47,8 @@ def heard_until() -> datetime | None:
 
     So no silence grows while the inbox is down, and a beat that a short freeze held up has a tick to arrive.
     """
-    mark = marked_at(Mark.LISTENING if current().redis_url else Mark.TICK)
-    return mark and min(mark, timezone.now())
+    at = last_run(LastRun.Job.LISTENING if current().redis_url else LastRun.Job.TICK)
+    return at and min(at, timezone.now())
 
 
 def fleets(projects: Iterable[str] | None = None) -> dict[str, Fleet]:
@@ -136,7 +136,7 @@ def _may_wait_on(member: Member, agent_ids: dict[str, int]) -> Iterator[_Copies]
 
 
 def _read(chosen: Q, heard: datetime | None) -> list[Beat]:
-    """`heard` is read first: downtime is excused before the mark moves on, so the two then agree."""
+    """`heard` is read first: downtime is excused before that time advances, so the two then agree."""
     rows = (
         Heartbeat.objects.filter(chosen)
         .exclude(_REVOKED)

@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
 
 from inbox.config import current
+from inbox.core.courier import Send
 from inbox.core.durations import counted
 from inbox.core.errors import NotFound
 from inbox.core.events import record_event, record_events
-from inbox.core.marks import marked_at, marked_text
 from inbox.core.outbox import enqueue
-from inbox.core.set_marks import set_mark
+from inbox.core.send_errors import Retryability, SendFailed
+from inbox.core.state import inbox_state, last_run, record_run, update_inbox_state
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Impact, Route
-from inbox.models import Event, Message, Person
+from inbox.models import ChannelResult, Event, LastRun, Message, Person
 from inbox.notices import queries, rules
 from inbox.notices.apprise.client import channel_id
 
-_DIGEST_MARK = "digest"  # its text is the local day of the last one
-_NEW_ROWS_MARK = "new-rows-notice"
-_NEW_ROWS_SINCE_MARK = "new-rows-since"  # rows from before the setting was turned on are not news
 _IDS_KEPT = 500
 
 
@@ -62,29 +61,45 @@ def queue_test(
         record_event(None, Event.SETTINGS, by=by, via=via, detail=f"tested {what}")
 
 
+def tried_once_if_a_test(message: Message, send: Send) -> Send:
+    """Whoever pressed the test button wants the result now, and no stray test hours later."""
+
+    def once() -> str:
+        try:
+            return send()
+        except SendFailed as failure:
+            raise SendFailed(failure.reason, Retryability.PERMANENT, code=failure.code) from None
+
+    return once if message.purpose == queries.TEST else send
+
+
 def keep_result(message: Message, now: datetime) -> None:
-    """For the settings page."""
     if message.state != Message.State.CANCELLED:
-        set_mark(queries.result_mark(message.channel, message.destination), at=now, text=message.error)
+        result = {"at": now, "error": message.error}
+        ChannelResult.objects.update_or_create(destination=message.destination, defaults=result)
+
+
+def prune_channel_results() -> None:
+    results = ChannelResult.objects.exclude(pk__in=[channel_id(url) for url in current().notify_urls])
+    results.exclude(pk__in=queries.agents_with_callbacks().values_list(Cast("pk", TextField()))).delete()
 
 
 def digest_due(now: datetime) -> date | None:
     config = current()
     if config.digest_at is None:
         return None
-    last = marked_text(_DIGEST_MARK)
     return rules.digest_due(
-        now, at=config.digest_at, zone=config.time_zone, last=date.fromisoformat(last) if last else None
+        now, at=config.digest_at, zone=config.time_zone, last=inbox_state().last_digest_on
     )
 
 
 @atomic_write
 def post_digest(*, now: datetime) -> None:
     """A day with nothing to answer has no digest."""
-    advisory_lock(_DIGEST_MARK)
+    advisory_lock("digest")
     if (day := digest_due(now)) is None:
         return
-    set_mark(_DIGEST_MARK, at=now, text=day.isoformat())
+    update_inbox_state(last_digest_on=day)
     awake = queries.open_rows().filter(Q(snoozed_until=None) | Q(snoozed_until__lte=now))
     if not (rows := list(awake.values_list("pk", "impact"))):
         return
@@ -99,24 +114,24 @@ def post_digest(*, now: datetime) -> None:
 def new_rows_are_due(now: datetime) -> bool:
     if not current().notify_new:
         return False
-    if not rules.has_passed(rules.BATCH_WINDOW, since=marked_at(_NEW_ROWS_MARK), now=now):
+    if not rules.has_passed(rules.BATCH_WINDOW, since=last_run(LastRun.Job.NEW_ROWS_NOTICE), now=now):
         return False
-    since = marked_at(_NEW_ROWS_SINCE_MARK)
+    since = inbox_state().new_rows_since
     return since is None or since > now or queries.unnoticed_rows(since=since).exists()
 
 
 @atomic_write
 def post_new_rows(*, now: datetime) -> None:
-    advisory_lock(_NEW_ROWS_MARK)
+    advisory_lock("new-rows-notice")
     if not new_rows_are_due(now):
         return
-    since = marked_at(_NEW_ROWS_SINCE_MARK)
+    since = inbox_state().new_rows_since
     if since is None or since > now:
         since = now - rules.BATCH_WINDOW
-        set_mark(_NEW_ROWS_SINCE_MARK, at=since)
+        update_inbox_state(new_rows_since=since)
     if not (ids := list(queries.unnoticed_rows(since=since).values_list("pk", flat=True))):
         return
     record_events(ids, Event.NOTICED, at=now, detail="listed in a notice of new blockers")
-    set_mark(_NEW_ROWS_MARK, at=now)
+    record_run(LastRun.Job.NEW_ROWS_NOTICE, at=now)
     subject = f"New blocker #{ids[0]}" if len(ids) == 1 else f"{len(ids)} new blockers"
     post_notice(purpose="new", subject=subject, about=ids)

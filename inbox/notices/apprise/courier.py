@@ -6,10 +6,9 @@ from inbox.config import current
 from inbox.core.courier import Send
 from inbox.core.send_errors import Retryability, SendFailed
 from inbox.models import Message
-from inbox.notices.actions.notices import keep_result
+from inbox.notices.actions.notices import keep_result, tried_once_if_a_test
 from inbox.notices.apprise import client
 from inbox.notices.queries import worded
-from inbox.notices.test_messages import tried_once_if_a_test
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 900, 3600, 3 * 3600, 8 * 3600)

@@ -1,20 +1,17 @@
 """Answers that are pushed to an agent's callback URL."""
 
 import secrets
-from datetime import datetime
 from typing import Any
 
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.core.errors import NotFound
 from inbox.core.outbox import enqueue
-from inbox.core.set_marks import set_mark
-from inbox.core.tokens import sha256_hex
 from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Route
-from inbox.models import Agent, Blocker, Mark, Message, Person
+from inbox.models import Blocker, Message, Person
 from inbox.notices.actions.notices import queue_test
-from inbox.notices.queries import agents_with_callbacks, gone_mark, why_withheld
+from inbox.notices.queries import agents_with_callbacks, why_withheld
 
 
 def queue_callback(blocker: Blocker) -> None:
@@ -45,15 +42,6 @@ def release_answer(*, blocker_id: int, revision: int) -> Blocker | None:
         return None
     lifecycle.mark_collected(blocker, via=Route.CALLBACK)
     return blocker
-
-
-def switch_off(agent: Agent, now: datetime) -> None:
-    """Until the agent has another address, or this one passes a test."""
-    set_mark(gone_mark(agent), at=now, text=sha256_hex(agent.callback_url))
-
-
-def switch_on(agent: Agent) -> None:
-    Mark.objects.filter(name=gone_mark(agent)).delete()
 
 
 def _new_webhook() -> dict[str, Any]:

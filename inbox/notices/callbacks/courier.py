@@ -13,12 +13,12 @@ from inbox.blockers.queries.serializers import as_row, timestamp
 from inbox.core.courier import Send
 from inbox.core.events import record_event
 from inbox.core.send_errors import Retryability, SendFailed
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Event, Message
-from inbox.notices.actions.notices import keep_result
+from inbox.notices.actions.notices import keep_result, tried_once_if_a_test
 from inbox.notices.callbacks import actions, client
 from inbox.notices.queries import TEST, why_withheld
-from inbox.notices.test_messages import tried_once_if_a_test
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 10 * 3600)
@@ -52,10 +52,12 @@ def finish(message: Message, now: datetime) -> None:
         record_event(_blocker(message), Event.CALLBACK, by=None, via=Route.CALLBACK, detail=fate)
     if message.error != _WITHHELD:
         keep_result(message, now)
+    agent = Agent.objects.filter(pk=message.destination)
     if message.error_code == client.GONE:
-        actions.switch_off(_agent(message), now)
+        # Callbacks stop until the agent has another URL, or this one passes a test.
+        agent.update(gone_callback_hash=sha256_hex(_agent(message).callback_url))
     elif message.state == Message.State.SENT:
-        actions.switch_on(_agent(message))
+        agent.exclude(gone_callback_hash="").update(gone_callback_hash="")
 
 
 def _release(blocker_id: int, revision: int) -> dict[str, Any]:

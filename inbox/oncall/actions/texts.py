@@ -4,18 +4,17 @@ Locks are taken in one order: a blocker or a message, then `lock_paging`. Nothin
 what happens to a text only wakes its rows' chains, and the engine draws the consequences one row at a time.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox.core.events import record_events
-from inbox.core.marks import marked_at
 from inbox.core.outbox import enqueue
-from inbox.core.set_marks import set_mark
 from inbox.core.signals import nudge
+from inbox.core.state import record_throttle_hit
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
-from inbox.models import Agent, Event, Message, PageState, Person
+from inbox.models import Agent, Event, Message, PageState, Person, ThrottleHit
 from inbox.models.oncall import Chain, DeliveryStatus, Phone, Text
 from inbox.notices.actions.notices import post_notice
 from inbox.oncall.rules import limits
@@ -133,10 +132,10 @@ def lock_available(chains: QuerySet[Chain]) -> QuerySet[Chain]:
 
 def claim_once_per_day(what: str) -> bool:
     """True at most once in 24 hours for each `what`."""
-    now, last = timezone.now(), marked_at(what)
-    if last is not None and timedelta(0) <= now - last < limits.DAY:
+    now = timezone.now()
+    if ThrottleHit.objects.filter(key=what, at__gt=now - limits.DAY, at__lte=now).exists():
         return False
-    set_mark(what, at=now)
+    record_throttle_hit(what, at=now)
     return True
 
 

@@ -1,0 +1,89 @@
+"""The key-value table `Mark` becomes typed tables and columns."""
+
+import json
+from typing import Any
+
+from django.db import migrations, models
+
+_JOBS = ("tick", "worker-tick", "serving", "listening", "reminder", "new-rows-notice")
+
+
+def copy_marks(apps: Any, schema_editor: Any) -> None:
+    def rows(model: str) -> Any:
+        return apps.get_model("inbox", model).objects.using(schema_editor.connection.alias)
+
+    state = {}
+    for name, at, text in rows("Mark").values_list("name", "at", "text"):
+        kind, key = name.split(":")[0], name.split(":")[-1]
+        if name in _JOBS:
+            rows("LastRun").create(job=name, at=at)
+        if name == "serving":
+            state["served_address"] = text
+        elif name == "team-rules":
+            state["team_instructions"] = text
+        elif name == "digest":
+            state["last_digest_on"] = text
+        elif name == "new-rows-since":
+            state["new_rows_since"] = at
+        elif name == "escalation-backlog":
+            backlog = json.loads(text)
+            for pk in rows("Blocker").only("pk").in_bulk(backlog["waiting"]):
+                rows("PendingEscalation").create(blocker_id=pk)
+            for noticed_at in backlog["noticed_at"]:
+                rows("ThrottleHit").create(key="escalation-notice", at=noticed_at)
+        elif kind == "result":
+            rows("ChannelResult").create(destination=key, at=at, error=text)
+        elif kind == "callback-gone":
+            rows("Agent").filter(pk=key).update(gone_callback_hash=text)
+        elif kind == "waiters":
+            rows("WaiterCount").create(process=key, at=at, count=int(text))
+        elif name not in _JOBS:
+            rows("ThrottleHit").create(key=name, at=at)
+    rows("InboxState").create(pk=1, **state)
+
+
+def _table(name: str, **fields: Any) -> migrations.CreateModel:
+    return migrations.CreateModel(name, list(fields.items()))
+
+
+def _id() -> Any:
+    return models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+
+
+_KEY: dict[str, Any] = {"primary_key": True, "serialize": False}
+
+
+class Migration(migrations.Migration):
+    dependencies = [("inbox", "0003_digests")]
+
+    operations = [
+        _table(
+            "InboxState",
+            id=_id(),
+            team_instructions=models.TextField(default=""),
+            served_address=models.TextField(default=""),
+            last_digest_on=models.DateField(null=True),
+            new_rows_since=models.DateTimeField(null=True),
+        ),
+        _table("LastRun", job=models.CharField(max_length=16, **_KEY), at=models.DateTimeField()),
+        _table(
+            "PendingEscalation",
+            blocker=models.OneToOneField("inbox.blocker", models.CASCADE, related_name="+", **_KEY),
+        ),
+        _table("ThrottleHit", id=_id(), key=models.TextField(db_index=True), at=models.DateTimeField()),
+        _table(
+            "ChannelResult",
+            destination=models.TextField(**_KEY),
+            at=models.DateTimeField(),
+            error=models.TextField(),
+        ),
+        _table(
+            "WaiterCount",
+            process=models.TextField(**_KEY),
+            at=models.DateTimeField(),
+            count=models.IntegerField(),
+        ),
+        migrations.AddField("agent", "gone_callback_hash", models.CharField(default="", max_length=64)),
+        migrations.RunPython(copy_marks),
+        migrations.DeleteModel("Mark"),
+    ]
