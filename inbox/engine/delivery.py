@@ -28,8 +28,8 @@ COURIERS: dict[str, Courier] = {
 # Longer than any channel's timeout, so that only a send whose process died outlives it.
 LEASE = timedelta(seconds=30)
 SENDING_THREADS = 24
-# The share of those threads that each quiet channel may take, so that hung sends hold up no other channel.
-_AT_ONCE = {Message.Channel.NOTICE: 4, Message.Channel.CALLBACK: 8}
+# The share of those threads that notices and callbacks may each take, so that hung sends block no other channel.
+_MAX_THREADS = {Message.Channel.NOTICE: 4, Message.Channel.CALLBACK: 8}
 _TEXTS_A_PASS = 500
 _RECORD_AGAIN_SECONDS = 0.25
 
@@ -42,10 +42,10 @@ def due_messages(now: datetime) -> list[int]:
     found = list(_in_channel(due, Message.Channel.SMS).values_list("pk", flat=True)[:_TEXTS_A_PASS])
     leased = Message.objects.filter(due_at__gt=now, state=Message.State.SENDING)
     under_way = set(leased.values_list("channel", "destination"))
-    for channel, at_once in _AT_ONCE.items():
+    for channel, max_threads in _MAX_THREADS.items():
         busy = [destination for of, destination in under_way if of == channel]
-        while len(busy) < at_once:
-            # Asked afresh each time, so that one destination's backlog cannot hide another's message.
+        while len(busy) < max_threads:
+            # One query for each message, so that one destination's backlog cannot hide another's message.
             free = _in_channel(due, channel).exclude(destination__in=busy)
             if (first := free.values_list("pk", "destination").first()) is None:
                 break
@@ -55,7 +55,7 @@ def due_messages(now: datetime) -> list[int]:
 
 
 def _in_channel(messages: QuerySet[Message], channel: str) -> QuerySet[Message]:
-    # Asked as "no other channel": an equality would draw SQLite to the index of every message ever sent.
+    # With `channel=`, SQLite would choose the index of every message ever sent over that of the due ones.
     return messages.exclude(channel__in=[other for other in Message.Channel.values if other != channel])
 
 
@@ -73,11 +73,11 @@ def deliver(message_id: int) -> None:
     except Exception:
         logger.exception("Sending message %s failed in an unforeseen way", message_id)
         outcome = SendFailed("The send broke off; the server's log has the cause.", Retryability.UNKNOWN)
-    _record_patiently(message_id, attempt, outcome)
+    _record_with_retries(message_id, attempt, outcome)
 
 
-def _record_patiently(message_id: int, attempt: int, outcome: str | SendFailed) -> None:
-    """A send that is never recorded is sent again, so its result waits out a restart of the database."""
+def _record_with_retries(message_id: int, attempt: int, outcome: str | SendFailed) -> None:
+    """A send that is never recorded is sent again, so keep trying while the database restarts."""
     deadline = time.monotonic() + LEASE.total_seconds()
     while True:
         try:
@@ -139,7 +139,7 @@ def _fail(message: Message, failure: SendFailed, now: datetime) -> None:
     )
     pauses = COURIERS[message.channel].BACK_OFF[message.tries - 1 :]
     if cut_off and message.interruptions == 1:
-        # Once more, at once: a double page is better than a lost one.
+        # Retry once, immediately: a double page is better than a lost one.
         _conclude(message, now, Message.State.PENDING, again_at=now)
     elif failure.retryability is Retryability.TEMPORARY and pauses:
         _conclude(message, now, Message.State.PENDING, again_at=now + pauses[0])

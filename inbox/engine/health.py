@@ -7,18 +7,18 @@ from inbox.config import current
 from inbox.models import LastRun
 
 SchedulerState = Literal["running", "standing_in", "stopped"]
-_PATIENCE = timedelta(seconds=30)
+_MIN_TICK_TIMEOUT = timedelta(seconds=30)
 
 
-def patience() -> timedelta:
+def tick_timeout() -> timedelta:
     """How long a scheduler may go without a tick before it counts as gone."""
-    return max(_PATIENCE, 2 * current().tick)
+    return max(_MIN_TICK_TIMEOUT, 2 * current().tick)
 
 
 def scheduler_state(now: datetime) -> SchedulerState:
-    """`standing_in`: Celery is set up, but no worker is ticking, so `serve` does."""
+    """`standing_in`: Celery is set up, but no worker is ticking, so `serve` ticks instead."""
     ticks = LastRun.objects.filter(
-        job__in=(LastRun.Job.TICK, LastRun.Job.WORKER_TICK), at__gt=now - patience()
+        job__in=(LastRun.Job.TICK, LastRun.Job.WORKER_TICK), at__gt=now - tick_timeout()
     )
     recent = set(ticks.values_list("job", flat=True))
     if not recent:

@@ -1,4 +1,4 @@
-"""The engine's thread in `serve`. Embedded, it does the work; with Celery, it stands in for the workers."""
+"""The engine's thread in `serve`. It does the work itself, unless a Celery worker is ticking."""
 
 import math
 import threading
@@ -14,12 +14,12 @@ from inbox.core.signals import work_is_due
 from inbox.core.state import last_run
 from inbox.engine.background import logging_failures
 from inbox.engine.delivery import SENDING_THREADS, deliver
-from inbox.engine.health import patience
+from inbox.engine.health import tick_timeout
 from inbox.engine.tick import hurry, tick
-from inbox.fleet.actions.downtime import note_listening
+from inbox.fleet.actions.downtime import record_listening
 from inbox.models import LastRun
 
-# Redis takes a task even when no worker is left. What is still due this long after, `serve` sends itself.
+# Redis accepts a task even if no worker is alive, so `serve` sends whatever is still due this much later.
 _FOLLOW_UP_SECONDS = 5.0
 
 
@@ -63,17 +63,17 @@ class Scheduler:
         connection.close()
 
     def _work(self, *, tick_is_due: bool, nudged: bool, follows_up: bool) -> None:
-        celery_has_it = self._a_worker_is_ticking()
+        worker_is_ticking = self._a_worker_is_ticking()
         if tick_is_due:
-            note_listening(timezone.now())
-        if tick_is_due and not celery_has_it:
+            record_listening(timezone.now())
+        if tick_is_due and not worker_is_ticking:
             tick(timezone.now(), self._dispatch)
-        elif follows_up or (nudged and not (celery_has_it and self._nudge_celery())):
+        elif follows_up or (nudged and not (worker_is_ticking and self._nudge_celery())):
             hurry(timezone.now(), self._dispatch)
 
     def _a_worker_is_ticking(self) -> bool:
         last = last_run(LastRun.Job.WORKER_TICK) if current().redis_url else None
-        return last is not None and timezone.now() - last < patience()
+        return last is not None and timezone.now() - last < tick_timeout()
 
     def _nudge_celery(self) -> bool:
         from inbox.engine import tasks  # An embedded inbox never loads Celery.

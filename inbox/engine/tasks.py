@@ -1,4 +1,4 @@
-"""Celery's tasks. Nothing is lost with one: everything that is due is a row in the database."""
+"""Celery's tasks. Losing one loses no work: everything that is due is a row in the database."""
 
 import logging
 import threading
@@ -24,8 +24,8 @@ logger = logging.getLogger(__name__)
 _EXPIRES_SECONDS = 30
 
 
-class _OneAtATime:
-    """Calls that come while it runs share one more run, so a slow database cannot fill a worker with them."""
+class _CoalescingRunner:
+    """Calls made during a run are merged into one more run, so they cannot pile up behind a slow database."""
 
     def __init__(self, work: Callable[[], None]) -> None:
         self._work, self._wanted, self._running = work, threading.Event(), threading.Lock()
@@ -39,8 +39,9 @@ class _OneAtATime:
                     self._work()
             finally:
                 self._running.release()
+        connection.close()
 
-    def join_in(self) -> bool:
+    def request_rerun(self) -> bool:
         """True if a run is under way, which will now be followed by another."""
         self._wanted.set()
         return self._running.locked()
@@ -52,20 +53,18 @@ def _tick() -> None:
     record_run(LastRun.Job.WORKER_TICK, at=now)
 
 
-_ticks = _OneAtATime(_tick)
-_hurries = _OneAtATime(lambda: engine.hurry(timezone.now(), _dispatch))
+_ticks = _CoalescingRunner(_tick)
+_hurries = _CoalescingRunner(lambda: engine.hurry(timezone.now(), _dispatch))
 
 
 @app.task(name="inbox.tick")
 def tick() -> None:
     _ticks.run()
-    connection.close()
 
 
 @app.task(name="inbox.hurry")
 def hurry() -> None:
     _hurries.run()
-    connection.close()
 
 
 @app.task(name="inbox.deliver")
@@ -90,7 +89,7 @@ def _dispatch(message_id: int) -> None:
 
 
 def _pass_on_nudge(**_: Any) -> None:
-    if not _hurries.join_in():
+    if not _hurries.request_rerun():
         publish(hurry)
 
 

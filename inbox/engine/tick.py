@@ -10,7 +10,7 @@ from django.utils import timezone
 from inbox.blockers.actions.pruning import prune_evidence
 from inbox.core.state import record_run
 from inbox.engine.delivery import deliver, due_messages
-from inbox.fleet.tick import notice_stalls
+from inbox.fleet.tick import detect_stalls
 from inbox.models import LastRun
 from inbox.notices.tick import escalate, send_digests
 from inbox.oncall.tick import advance_paging
@@ -21,8 +21,8 @@ Dispatch = Callable[[int], object]
 
 
 def tick(now: datetime, dispatch: Dispatch = deliver) -> None:
-    """`dispatch` gets each due message's id, and sees that `deliver` is called with it."""
-    for step in (advance_paging, escalate, send_digests, notice_stalls, prune_evidence):
+    """`dispatch` is given each due message's id, and must call `deliver` with it, now or elsewhere."""
+    for step in (advance_paging, escalate, send_digests, detect_stalls, prune_evidence):
         _run(step, now)
     _dispatch_due(dispatch)
     record_run(LastRun.Job.TICK, at=now)
@@ -44,10 +44,10 @@ def _run(step: Callable[[datetime], None], now: datetime) -> None:
     try:
         step(now)
     except Exception as error:
-        if isinstance(error, DatabaseError | InterfaceError) and not _database_is_there():
+        if isinstance(error, DatabaseError | InterfaceError) and not _database_is_usable():
             raise
         logger.exception("The engine's step %s failed", step.__name__)
 
 
-def _database_is_there() -> bool:
+def _database_is_usable() -> bool:
     return connection.connection is not None and connection.is_usable()

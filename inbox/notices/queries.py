@@ -1,4 +1,4 @@
-"""The rows that notices are about, and how each channel and callback last fared."""
+"""The rows that notices are about, and the last result of each channel and callback."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ def open_rows() -> QuerySet[Blocker]:
 
 
 def critical_rows(*, filed_by: datetime) -> QuerySet[Blocker]:
-    # No row stands below its own place, so the table's index ends the scan at the last of these.
+    # Dependencies only move a row up, so this bound on `place` drops no match and ends the index scan early.
     latest = datetime.max.replace(year=5000, tzinfo=filed_by.tzinfo)
     last_place = own_place(impact=Impact.CRITICAL, filed_at=filed_by, created_at=latest)
     return open_rows().filter(place__lte=last_place, impact=Impact.CRITICAL, filed_at__lte=filed_by)
@@ -44,12 +44,12 @@ def unnoticed_rows(*, since: datetime) -> QuerySet[Blocker]:
     return matching.filter(~was_noticed, urgent=False, created_at__gte=since)
 
 
-def worded(message: Message, now: datetime) -> Notice | None:
+def build_notice(message: Message, now: datetime) -> Notice | None:
     """The notice as it reads now. None if every row that it is about has been settled."""
     payload: dict[str, Any] = message.payload
     # By id alone, or SQLite would walk all the open rows to find these.
-    standing = Blocker.objects.filter(pk__in=payload["about"]).values_list("place", "pk", "status")
-    still_open = [pk for _, pk, status in sorted(standing) if status == Status.OPEN]
+    found = Blocker.objects.filter(pk__in=payload["about"]).values_list("place", "pk", "status")
+    still_open = [pk for _, pk, status in sorted(found) if status == Status.OPEN]
     if payload["about"] and not still_open:
         return None
     listed = still_open[:ROWS_LISTED]
@@ -66,8 +66,8 @@ def worded(message: Message, now: datetime) -> Notice | None:
 
 def _entry(row: Blocker, now: datetime) -> Entry:
     waited = now - row.filed_at
-    standing = [row.impact, "urgent" * row.urgent, in_words(waited) if waited.total_seconds() >= 60 else ""]
-    summary = f"{row} {row.filer.name} ({', '.join(filter(None, standing))}): {row.action}"
+    facts = [row.impact, "urgent" * row.urgent, in_words(waited) if waited.total_seconds() >= 60 else ""]
+    summary = f"{row} {row.filer.name} ({', '.join(filter(None, facts))}): {row.action}"
     return Entry(summary, blocker_url(row.pk))
 
 

@@ -17,9 +17,9 @@ BATCH_WINDOW = timedelta(minutes=10)
 _ESCALATION_PAUSES = (timedelta(seconds=5), timedelta(seconds=15), timedelta(minutes=1))
 _DIGEST_STILL_USEFUL = timedelta(hours=12)
 
-# Escaping cannot serve: a backslash shows in some services, and others find mentions behind it. So a
+# Escaping does not work: a backslash shows in some services, and others find mentions behind it. So a
 # character is swapped for a look-alike, and only where it could take effect.
-_DISARMED = [
+_REPLACEMENTS = [
     (re.compile(pattern), harmless)
     for pattern, harmless in (
         (r"<([^ <>=0-9][^<>]*|[^ <>]+)>", r"‹\1›"),
@@ -46,7 +46,7 @@ _DISARMED = [
 def plain(text: str) -> str:
     """One line that mentions nobody and holds no markup. It must follow other words on its line."""
     line = one_line(visible(text))
-    for pattern, harmless in _DISARMED:
+    for pattern, harmless in _REPLACEMENTS:
         line = pattern.sub(harmless, line)
     return line
 
@@ -59,7 +59,7 @@ class Entry:
     link: str
 
     def text(self, summary_chars: int = _SUMMARY_CHARS) -> str:
-        # Cut first: what is left of a harmless address can be a mention.
+        # Shorten before `plain`: cutting ana@example.com could leave a mention, such as ana@exam.
         return f"{plain(shorten(one_line(self.summary), summary_chars))}\n{self.link}"
 
 
@@ -101,7 +101,7 @@ def _paragraphs(*texts: str) -> str:
 
 
 def has_passed(pause: timedelta, *, since: datetime | None, now: datetime) -> bool:
-    """A time far ahead was stored by a wrong clock, and must not silence the channels until it comes."""
+    """Also true if `since` is far in the future: a wrong clock must not silence the channels until then."""
     return since is None or abs(now - since) >= pause
 
 

@@ -21,7 +21,7 @@ from inbox.operations import copying, database
 # The old settings may name another database or address, so they are put beside `.env` rather than applied.
 RESTORED_ENV_FILE = ".env.restored"
 _RESTORED_AS = {SECRET_KEY_FILE: SECRET_KEY_FILE, ENV_FILE: RESTORED_ENV_FILE}
-# Agents and texts may hold the numbers of rows that were filed after the backup.
+# A restore skips this many ids, since agents and texts may still refer to rows filed after the backup.
 NUMBERS_SKIPPED = 10_000
 # Cron and sudo often run with another home folder or environment, where a command makes a new inbox.
 IS_IT_THE_RIGHT_INBOX = "Check that INBOX_DATA_DIR and INBOX_DATABASE_URL are the same as for `serve`."

@@ -25,7 +25,7 @@ def describe() -> str:
 
 def migrate() -> bool:
     """Whether there was anything to do. Of processes that start together, one does it and the rest wait."""
-    with _alone():
+    with _migration_lock():
         executor = refuse_if_newer(DEFAULT_DB_ALIAS, name=describe())
         if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return False
@@ -42,7 +42,7 @@ def refuse_if_newer(alias: str, *, name: str) -> MigrationExecutor:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def _migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         path = Path(connection.settings_dict["NAME"])
         path.parent.mkdir(parents=True, exist_ok=True)

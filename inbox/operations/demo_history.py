@@ -19,16 +19,16 @@ _UNANSWERED = (CloseReason.CHECK, CloseReason.WITHDRAWN)
 
 
 def fill_history(agents: dict[str, Agent], people: list[Person], now: datetime) -> None:
-    dice = random.Random(7)  # Seeded, so that every demo looks the same.
+    rng = random.Random(7)  # Seeded, so that every demo looks the same.
     rows = []
     for routine in ROUTINES:
         for turn in range(routine.times):
-            spread = dice.lognormvariate(0, 0.5) if routine.times > 1 else 1
+            spread = rng.lognormvariate(0, 0.5) if routine.times > 1 else 1
             waited = timedelta(hours=routine.typical_hours * spread)
-            share_ago = 1 - (turn + dice.random()) / routine.times if routine.times > 1 else dice.random() / 3
+            share_ago = 1 - (turn + rng.random()) / routine.times if routine.times > 1 else rng.random() / 3
             settled_at = now - timedelta(hours=1) - _SPAN * share_ago
             row = _filed(routine, turn, filer_named(routine.filer, agents), settled_at - waited)
-            _settle(row, routine, turn, dice.choice(people), settled_at)
+            _settle(row, routine, turn, rng.choice(people), settled_at)
             rows.append(row)
     rows.sort(key=lambda row: row.filed_at)
     Blocker.objects.bulk_create(rows)

@@ -1,7 +1,7 @@
 """`/healthz` for probes, and `/metrics` for Prometheus."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.decorators import login_not_required
@@ -24,7 +24,7 @@ from inbox.operations import metrics as figures
 if TYPE_CHECKING:
     from prometheus_client import Metric
 
-# The key in the WSGI environment under which the front says how many agents wait on this process.
+# The key in the WSGI environment that holds how many agents wait on this process.
 WAITERS_HERE = "inbox.waiters"
 _QUANTILES = (0.5, 0.9, 0.99)
 
@@ -56,24 +56,25 @@ def metrics(request: HttpRequest) -> HttpResponse:
                 status=403 if holder else 401,
                 headers={"Content-Type": "text/plain", "WWW-Authenticate": "Bearer"},
             )
-    snapshot = _Snapshot(timezone.now(), request.META.get(WAITERS_HERE, 0))
+    snapshot = _Snapshot(request.META.get(WAITERS_HERE, 0))
     return HttpResponse(generate_latest(snapshot), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
+@dataclass
 class _Snapshot:
     """Read from the database at each scrape, so that every process gives the same figures."""
 
-    def __init__(self, now: datetime, waiters_here: int) -> None:
-        self._now, self._waiters_here = now, waiters_here
+    waiters_here: int
 
     def collect(self) -> Iterator["Metric"]:
-        open_rows, verdicts = figures.open_by_impact(), figures.recent_times_to_verdict(self._now)
+        now = timezone.now()
+        open_rows, verdicts = figures.open_by_impact(), figures.recent_times_to_verdict(now)
         counts = {impact: count for impact, (count, _) in open_rows.items()}
-        ages = {impact: self._seconds_since(oldest or self._now) for impact, (_, oldest) in open_rows.items()}
+        ages = {impact: (now - (oldest or now)).total_seconds() for impact, (_, oldest) in open_rows.items()}
         quantiles = {str(share): verdicts[int(share * len(verdicts))] for share in _QUANTILES if verdicts}
         last_tick = last_run(LastRun.Job.TICK)
-        lag = self._seconds_since(last_tick) if last_tick else float("inf")
-        waiters = self._waiters_here + figures.waiters_elsewhere(self._now)
+        lag = (now - last_tick).total_seconds() if last_tick else float("inf")
+        waiters = self.waiters_here + figures.waiters_elsewhere(now)
         yield _gauge("open_rows", "Open rows.", counts, by="impact")
         yield _gauge("oldest_open_age_seconds", "Age of the oldest open row.", ages, by="impact")
         yield _gauge(
@@ -82,9 +83,6 @@ class _Snapshot:
         yield _gauge("pages", "Pages, by what became of them.", pages_by_fate(), by="fate")
         yield _gauge("scheduler_lag_seconds", "Time since the last tick.", {"": lag})
         yield _gauge("waiters", "Agents that are waiting on a row.", {"": waiters})
-
-    def _seconds_since(self, moment: datetime) -> float:
-        return (self._now - moment).total_seconds()
 
 
 def _gauge(name: str, meaning: str, values: Mapping[str, float], *, by: str = "") -> "Metric":

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inbox.fleet.rules.outages import Known, Report, changes
+from inbox.fleet.rules.outages import KnownOutage, Report, changes
 from inbox.fleet.rules.stalls import Diagnosis, Member, State
 
 NAMES = ["a", "b", "c", "d", "d/1", "e/1", "e/2"]
@@ -82,7 +82,7 @@ def test_from_any_state_one_pass_leaves_one_row_for_each_outage(history, are_ope
                 continue
             last_id += 1
             row_id = step.known.row_id if step.known else last_id
-            outages[row_id] = Known(row_id, step.fault.cause, step.fault.roots, step.wording, are_open)
+            outages[row_id] = KnownOutage(row_id, step.fault.cause, step.fault.roots, step.wording, are_open)
         faults = [fault.roots for fault in diagnosis.faults if fault.cause != State.BLOCKED]
         assert sorted(outage.roots for outage in outages.values()) == faults
         assert changes(Diagnosis(reversed(members)), outages.values()) == []

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from inbox.core.state import record_run
 from inbox.engine.scheduler import Scheduler
-from inbox.fleet.actions.downtime import note_listening
+from inbox.fleet.actions.downtime import record_listening
 from inbox.fleet.queries.diagnosis import heard_until
 from inbox.fleet.rules.heartbeats import excused_until
 from inbox.models import LastRun
@@ -46,7 +46,7 @@ def test_a_restart_between_two_ticks_is_downtime_too(crew, clock, person):
 def test_a_worker_that_ticks_on_while_the_web_server_is_down_marks_nobody(crew, clock, person, configure):
     def serve_for(*, half_minutes):
         for _ in range(half_minutes):
-            note_listening(clock.now)
+            record_listening(clock.now)
             clock.advance(seconds=30)
 
     configure(redis_url=NO_REDIS_IS_CALLED)

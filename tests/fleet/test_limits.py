@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from inbox.fleet.actions import heartbeats
 from inbox.fleet.queries.diagnosis import held_up_counts
-from inbox.fleet.tick import notice_stalls
+from inbox.fleet.tick import detect_stalls
 from inbox.models.heartbeats import Heartbeat
 
 
@@ -62,7 +62,7 @@ def test_a_tick_with_nothing_to_change_only_reads_and_no_more_for_more_agents(cr
     def statements():
         clock.tick()
         with CaptureQueriesContext(connection) as seen:
-            notice_stalls(clock.now)
+            detect_stalls(clock.now)
             held_up_counts([outage.id])
         assert all(query["sql"].startswith("SELECT") and "FOR UPDATE" not in query["sql"] for query in seen)
         return len(seen)
@@ -84,7 +84,7 @@ def test_schedulers_that_tick_at_once_file_one_row(crew, clock, person):
 
     def tick(_):
         together.wait()
-        notice_stalls(clock.now)
+        detect_stalls(clock.now)
         connection.close()
 
     with ThreadPoolExecutor(4) as pool:

@@ -16,7 +16,7 @@ from inbox.models.heartbeats import Heartbeat
 _LEAST_LATENESS = timedelta(seconds=1)
 
 
-def note_listening(now: datetime) -> None:
+def record_listening(now: datetime) -> None:
     """`serve` calls this every tick. Celery's ticks go on without it, so they do not show that it is up."""
     if current().redis_url:
         excuse_downtime(heard=heard_until(), now=now)
@@ -34,7 +34,7 @@ def excuse_downtime(*, heard: datetime | None, now: datetime) -> None:
 
 
 def _expected_after(moment: datetime) -> QuerySet[Heartbeat]:
-    """Those that were silent before the inbox went away have no excuse."""
+    """Leaves out agents that were already silent at `moment`."""
     return Heartbeat.objects.filter(silent_at__gte=moment)
 
 

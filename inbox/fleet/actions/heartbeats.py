@@ -56,7 +56,7 @@ def beat(*, filer: Filer, body: HeartbeatBody, via: Route) -> Pulse:
 
 @atomic_write
 def _store(filer: Filer, body: HeartbeatBody, *, waits_on: list[str], progress: str, via: Route) -> list[str]:
-    heartbeat = _lock_or_start(filer)
+    heartbeat = _lock_or_new(filer)
     outage = Outage.objects.get(pk=heartbeat.outage_id) if heartbeat.outage_id else None
     blocked_by, advice = _read_blocked_by(filer, body, outage)
     continues = is_more_of_the_same(
@@ -87,18 +87,18 @@ def _store(filer: Filer, body: HeartbeatBody, *, waits_on: list[str], progress: 
     return advice
 
 
-def _lock_or_start(filer: Filer) -> Heartbeat:
+def _lock_or_new(filer: Filer) -> Heartbeat:
     own = Heartbeat.objects.filter(filer.owns).select_for_update()
     if heartbeat := own.first():
         return heartbeat
     advisory_lock("copies", filer.agent.pk)
     if heartbeat := own.first():
         return heartbeat
-    _make_room(filer)
+    _evict_oldest_if_full(filer)
     return Heartbeat(agent=filer.agent, instance=filer.instance)
 
 
-def _make_room(filer: Filer) -> None:
+def _evict_oldest_if_full(filer: Filer) -> None:
     copies = Heartbeat.objects.filter(agent=filer.agent)
     if copies.count() < MAX_COPIES:
         return
@@ -131,7 +131,7 @@ def _read_blocked_by(
 
 
 def _follow_outage(heartbeat: Heartbeat, outage: Outage) -> list[str]:
-    """The end of a deadlock depends on the others too, so the engine sees to that."""
+    """The end of a deadlock depends on the others too, so it is left to the tick."""
     if outage.cause == State.DEADLOCKED:
         return []
     if outage.cause == State.STALLED and heartbeat.like_beats >= BEATS_TO_STALL:
@@ -143,7 +143,7 @@ def _follow_outage(heartbeat: Heartbeat, outage: Outage) -> list[str]:
 
 
 def _collect_unread(row: Blocker, via: Route) -> str:
-    """The row is closed, so it is in no brief."""
+    """Words the answer for the beat's reply, since a closed row appears in no brief."""
     if row.collected_at is None:
         save_fields(row, collected_at=timezone.now())
         record_event(row, Event.COLLECTED, by=row.filer, via=via)

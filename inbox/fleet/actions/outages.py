@@ -32,7 +32,7 @@ def update_outages(*, project: str) -> None:
     in_project = Heartbeat.objects.filter(agent__project=project).order_by("pk")
     list(in_project.select_for_update(of=["self"]).values_list("pk"))
     for heartbeat in revoked_heartbeats(project)[:_CHANGES_A_TICK]:
-        _drop(heartbeat, why="its token was revoked")
+        _delete_heartbeat(heartbeat, why="its token was revoked")
     for fleet in fleets([project]).values():
         for step in changes(fleet.diagnosis, known_outages(fleet))[:_CHANGES_A_TICK]:
             if isinstance(step, Ending):
@@ -52,7 +52,7 @@ def forget_copy(*, heartbeat_id: int, by: Person, via: Route) -> str:
     if heartbeat is None:
         raise NotFound("That agent has already been forgotten.", field="id")
     name = heartbeat.filer.name
-    _drop(heartbeat, why=f"{by.name} said that {name} is gone for good")
+    _delete_heartbeat(heartbeat, why=f"{by.name} said that {name} is gone for good")
     record_event(None, Event.SETTINGS, by=by, via=via, detail=f"forgot the heartbeat of {name}")
     return name
 
@@ -67,7 +67,7 @@ def end_outage(row_id: int, reason: CloseReason, *, note: str = "") -> None:
     Outage.objects.filter(pk=row_id).delete()
 
 
-def _drop(heartbeat: Heartbeat, *, why: str) -> None:
+def _delete_heartbeat(heartbeat: Heartbeat, *, why: str) -> None:
     outage_id = heartbeat.outage_id
     heartbeat.delete()
     if outage_id and not Heartbeat.objects.filter(outage_id=outage_id).exists():

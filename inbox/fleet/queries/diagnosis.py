@@ -12,7 +12,7 @@ from inbox.config import current
 from inbox.core.state import last_run
 from inbox.core.vocabulary import Status
 from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
-from inbox.fleet.rules.outages import Known
+from inbox.fleet.rules.outages import KnownOutage
 from inbox.fleet.rules.stalls import Diagnosis, Member, State, normal_name
 from inbox.models import Agent, Filer, LastRun
 from inbox.models.heartbeats import Heartbeat, Outage
@@ -45,7 +45,7 @@ class Fleet:
 def heard_until() -> datetime | None:
     """The last time that the inbox is known to have been taking beats. Silence is judged as of then.
 
-    So no silence grows while the inbox is down, and a beat that a short freeze held up has a tick to arrive.
+    So the inbox's downtime does not count as silence, and a beat delayed by a pause has a tick to arrive.
     """
     at = last_run(LastRun.Job.LISTENING if current().redis_url else LastRun.Job.TICK)
     return at and min(at, timezone.now())
@@ -84,19 +84,19 @@ def diagnosis_for(filer: Filer) -> Diagnosis:
     return Diagnosis(beat.member for beat in _read(Q(agent__project=filer.agent.project), heard))
 
 
-def known_outages(fleet: Fleet) -> list[Known]:
+def known_outages(fleet: Fleet) -> list[KnownOutage]:
     roots = defaultdict(list)
     for name, beat in sorted(fleet.beats.items()):
         if beat.outage_id:
             roots[beat.outage_id].append(name)
     outages = Outage.objects.filter(pk__in=roots).order_by("pk")
     return [
-        Known(pk, cause, tuple(roots[pk]), wording, is_open=status == Status.OPEN)
+        KnownOutage(pk, cause, tuple(roots[pk]), wording, is_open=status == Status.OPEN)
         for pk, cause, wording, status in outages.values_list("pk", "cause", "wording", "blocker__status")
     ]
 
 
-def projects_in_doubt(heard: datetime | None) -> list[str]:
+def projects_to_diagnose(heard: datetime | None) -> list[str]:
     """Those that have an outage or may need one. Nothing else is read while all is well."""
     unmoved = Q(like_beats__gte=BEATS_TO_STALL)
     doubt = unmoved | Q(outage__isnull=False) | _REVOKED | (Q(silent_at__lt=heard) if heard else Q())
@@ -125,7 +125,7 @@ def held_up_counts(blocker_ids: Iterable[int]) -> dict[int, int]:
 
 
 def _may_wait_on(member: Member, agent_ids: dict[str, int]) -> Iterator[_Copies]:
-    """All that the diagnosis could take this member's `waits_on` to mean."""
+    """Every agent or copy that a name in this member's `waits_on` could refer to."""
     own_id = agent_ids.get(normal_name(member.name).partition("/")[0])
     for name in member.waits_on:
         agent, has_instance, instance = normal_name(name).partition("/")

@@ -7,7 +7,7 @@ from typing import TypeVar
 Node = TypeVar("Node", bound=Hashable)
 
 
-def turned_round(edges: Mapping[Node, Sequence[Node]]) -> dict[Node, list[Node]]:
+def reversed_edges(edges: Mapping[Node, Sequence[Node]]) -> dict[Node, list[Node]]:
     backwards = defaultdict(list)
     for source, targets in edges.items():
         for target in targets:
@@ -31,7 +31,7 @@ def reached(
 
 def components(edges: Mapping[Node, Sequence[Node]]) -> list[set[Node]]:
     """The largest sets in which every node leads to every other (Kosaraju's algorithm)."""
-    backwards = turned_round(edges)
+    backwards = reversed_edges(edges)
     placed: set[Node] = set()
     found = []
     for node in reversed(_in_finishing_order(edges)):

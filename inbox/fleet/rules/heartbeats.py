@@ -15,7 +15,7 @@ SHORTEST_INTERVAL = timedelta(seconds=1)
 MISSED_INTERVALS = 2
 BEATS_TO_STALL = 3
 
-# A downtime under this share of an interval can hardly have swallowed more than one beat.
+# A downtime under this share of an interval is unlikely to have lost more than one beat.
 _BLIP = 0.1
 _INTERVALS_AFTER_BLIPS = 2.5
 
@@ -63,7 +63,7 @@ class HeartbeatBody(Input):
 def is_more_of_the_same(
     *, progress: str, waits_on: Collection[str], last_progress: str, last_waits_on: Collection[str]
 ) -> bool:
-    """Whether a beat continues a run of like beats. Time spent on one wait is not held against the next."""
+    """Whether a beat repeats the last one's progress and wait. A new wait restarts the count."""
     same_wait = not set(waits_on).isdisjoint(last_waits_on) or not (waits_on or last_waits_on)
     return same_wait and progress == last_progress
 
@@ -75,8 +75,8 @@ def silent_after(beat_at: datetime, every: timedelta) -> datetime:
 def excused_until(*, beat_at: datetime, every: timedelta, went: datetime, back: datetime) -> datetime:
     """The earliest that an agent can be silent, when the inbox heard nothing from `went` to `back`.
 
-    Its two intervals start afresh. Mere blips add half an interval between them, or a nightly restart would
-    hide the death of a daily job for ever.
+    Its two intervals start again. Short downtimes add at most half an interval in all, or a nightly
+    restart would hide the death of a daily job for ever.
     """
     afresh = silent_after(back, every)
     if back - went >= _BLIP * every:

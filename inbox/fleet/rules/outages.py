@@ -8,7 +8,7 @@ from inbox.fleet.rules.stalls import Diagnosis, Fault, State
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownOutage:
     """An outage that already has its row."""
 
     row_id: int
@@ -25,17 +25,17 @@ class Report:
     fault: Fault
     wording: str
     holds_up: int
-    known: Known | None
+    known: KnownOutage | None
 
 
 @dataclass(frozen=True)
 class Ending:
-    known: Known
-    superseded: bool  # its roots have not recovered: another row now speaks for them
+    known: KnownOutage
+    superseded: bool  # its roots have not recovered: another row now covers them
 
 
-def changes(diagnosis: Diagnosis, outages: Iterable[Known]) -> list[Report | Ending]:
-    """What brings the rows in line with the diagnosis. Endings come first."""
+def changes(diagnosis: Diagnosis, outages: Iterable[KnownOutage]) -> list[Report | Ending]:
+    """The changes that make the rows match the diagnosis. Endings come first."""
     unmatched = {outage.row_id: outage for outage in outages}
     outage_of = {root: outage for outage in unmatched.values() for root in outage.roots}
     faults = [fault for fault in diagnosis.faults if fault.cause != State.BLOCKED]
@@ -89,7 +89,7 @@ def advice_for(diagnosis: Diagnosis, name: str) -> Iterator[str]:
         yield f"{listing(over)} {'have' if over[1:] else 'has'} finished, so expect nothing more from there."
 
 
-def _continues(known: Known, fault: Fault) -> bool:
+def _continues(known: KnownOutage, fault: Fault) -> bool:
     """A stalled agent that dies keeps its row only while that is open: a silent agent always gets one."""
     died = (known.cause, fault.cause) == (State.STALLED, State.SILENT)
     return known.cause == fault.cause or (died and known.is_open)

@@ -58,7 +58,7 @@ def normal_name(name: str) -> str:
 
 
 class Diagnosis:
-    """Its answers about a member hold for any part of the project that has all that the member waits on."""
+    """Part of a project is enough to diagnose a member, if it includes everything upstream of that member."""
 
     def __init__(self, members: Iterable[Member]) -> None:
         self.members = {member.name: member for member in members}
@@ -98,7 +98,7 @@ class Diagnosis:
 
     @cached_property
     def _awaited(self) -> dict[_Node, list[_Node]]:
-        return graphs.turned_round(self._waits)
+        return graphs.reversed_edges(self._waits)
 
     @cached_property
     def _downstream(self) -> set[_Node]:

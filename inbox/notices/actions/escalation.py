@@ -29,7 +29,9 @@ def escalate_aged_rows(*, now: datetime) -> None:
     """Rows are flagged at once. Their notice is throttled, so that one notice can cover many rows."""
     advisory_lock("escalation")
     pending = PendingEscalation.objects
-    pending.bulk_create([PendingEscalation(blocker_id=pk) for pk in _flag(now)], ignore_conflicts=True)
+    pending.bulk_create(
+        [PendingEscalation(blocker_id=pk) for pk in _mark_escalated(now)], ignore_conflicts=True
+    )
     if _notice_is_due(now):
         if rows := list(_escalated(now).filter(pk__in=pending.values("pk")).values_list("pk", "filed_at")):
             _post("escalation", rows, now)
@@ -67,9 +69,9 @@ def _escalated(now: datetime) -> QuerySet[Blocker]:
     return critical_rows(filed_by=now).exclude(escalated_at=None)
 
 
-def _flag(now: datetime) -> list[int]:
+def _mark_escalated(now: datetime) -> list[int]:
     found = list(_aged(now).values_list("pk", flat=True)[:_ROWS_A_TICK])
-    # Any of them may have been answered or lowered before its lock was had.
+    # Any of them may have been answered or lowered before it was locked.
     locked = blockers_for_update().filter(pk__in=found).order_by("pk").values_list("pk", "status", "impact")
     ids = [pk for pk, status, impact in locked if (status, impact) == (Status.OPEN, Impact.CRITICAL)]
     Blocker.objects.filter(pk__in=ids).update(escalated_at=now)

@@ -61,7 +61,7 @@ def queue_test(
         record_event(None, Event.SETTINGS, by=by, via=via, detail=f"tested {what}")
 
 
-def tried_once_if_a_test(message: Message, send: Send) -> Send:
+def without_retries_if_test(message: Message, send: Send) -> Send:
     """Whoever pressed the test button wants the result now, and no stray test hours later."""
 
     def once() -> str:
@@ -73,7 +73,7 @@ def tried_once_if_a_test(message: Message, send: Send) -> Send:
     return once if message.purpose == queries.TEST else send
 
 
-def keep_result(message: Message, now: datetime) -> None:
+def record_result(message: Message, now: datetime) -> None:
     if message.state != Message.State.CANCELLED:
         result = {"at": now, "error": message.error}
         ChannelResult.objects.update_or_create(destination=message.destination, defaults=result)
@@ -126,7 +126,7 @@ def post_new_rows(*, now: datetime) -> None:
     if not new_rows_are_due(now):
         return
     since = inbox_state().new_rows_since
-    if since is None or since > now:
+    if since is None or since > now:  # The setting has just been turned on, or the clock was wrong.
         since = now - rules.BATCH_WINDOW
         update_inbox_state(new_rows_since=since)
     if not (ids := list(queries.unnoticed_rows(since=since).values_list("pk", flat=True))):

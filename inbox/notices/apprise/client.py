@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 TIME_LIMIT_SECONDS = 15.0
 # Apprise waits only 4 seconds, and a notice that a slow service did take would then be sent again.
 _READ_SECONDS = 10.0
-# Of a service's limit on length. The rest is for the escapes that Apprise adds.
+# The share of a service's length limit to fill. The rest is for the escapes that Apprise adds.
 _USABLE_SHARE = 0.75
 _STATUS_IN_LOG = re.compile(r"\berror=([1-5][0-9]{2})\b")
 _NO_USE_RETRYING = frozenset({301, 302, 303, 307, 308, 400, 401, 403, 405, 410, 413, 422})
 
-_complaints: ContextVar[list[str]] = ContextVar("complaints")
+_log_messages: ContextVar[list[str]] = ContextVar("logged")
 
 
 def channel_id(url: str) -> str:
@@ -53,8 +53,8 @@ def _notify(url: str, notice: Notice) -> None:
     service = _service(url)
     if "rto=" not in url:
         service.socket_read_timeout = _READ_SECONDS
-    complaints: list[str] = []
-    _complaints.set(complaints)
+    logged: list[str] = []
+    _log_messages.set(logged)
     try:
         was_sent = service.notify(
             title=notice.title,
@@ -67,13 +67,13 @@ def _notify(url: str, notice: Notice) -> None:
     except Exception as error:
         raise SendFailed(f"Apprise failed with {type(error).__name__}.", Retryability.TEMPORARY) from None
     if not was_sent:
-        raise _failure(" ".join(complaints))
+        raise _failure(" ".join(logged))
 
 
 def _service(url: str) -> "NotifyBase":
     import apprise
 
-    _listen_to_apprise()
+    _capture_apprise_log()
     # A redirected POST arrives as an empty GET, and would count as sent.
     asset = apprise.AppriseAsset(app_id="Blocker Inbox", app_desc="Blocker Inbox", http_redirects=False)
     service = apprise.Apprise.instantiate(url, asset=asset)
@@ -82,29 +82,29 @@ def _service(url: str) -> "NotifyBase":
     return service
 
 
-def _failure(complaints: str) -> SendFailed:
+def _failure(logged: str) -> SendFailed:
     """Apprise's words may quote the URL, so only the kind of fault is taken from them."""
-    if found := _STATUS_IN_LOG.search(complaints):
+    if found := _STATUS_IN_LOG.search(logged):
         status = int(found[1])
         phrase = next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
         retryability = Retryability.PERMANENT if status in _NO_USE_RETRYING else Retryability.TEMPORARY
         return SendFailed(f"The service answered {status}{phrase}.", retryability, code=status)
-    if "connection error" in complaints.lower():
+    if "connection error" in logged.lower():
         return SendFailed("The service could not be reached, or broke off.", Retryability.TEMPORARY)
     return SendFailed(
         "The service did not take it. Run apprise -vv -b test URL to see why.", Retryability.TEMPORARY
     )
 
 
-class _Complaints(logging.Handler):
+class _LogCollector(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _complaints.get([]).append(record.getMessage())
+        _log_messages.get([]).append(record.getMessage())
 
 
 @cache
-def _listen_to_apprise() -> None:
-    """A plugin says why it failed only in its log. That goes to the send that caused it, and no further."""
+def _capture_apprise_log() -> None:
+    """A plugin says why it failed only in its log. Collect that for each send, and keep it out of ours."""
     logger = logging.getLogger("apprise")
     logger.propagate = False
-    logger.addHandler(_Complaints())
+    logger.addHandler(_LogCollector())
     logger.setLevel(logging.WARNING)

@@ -6,17 +6,15 @@ from inbox.config import current
 from inbox.core.courier import Send
 from inbox.core.send_errors import Retryability, SendFailed
 from inbox.models import Message
-from inbox.notices.actions.notices import keep_result, tried_once_if_a_test
+from inbox.notices.actions.notices import record_result, without_retries_if_test
 from inbox.notices.apprise import client
-from inbox.notices.queries import worded
+from inbox.notices.queries import build_notice
 
-BACK_OFF: tuple[timedelta, ...] = tuple(
-    timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 900, 3600, 3 * 3600, 8 * 3600)
-)
+BACK_OFF = tuple(timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 900, 3600, 3 * 3600, 8 * 3600))
 
 
 def prepare(message: Message, now: datetime) -> Send | None:
-    notice = worded(message, now)
+    notice = build_notice(message, now)
     if notice is None:
         return None
     url = next((url for url in current().notify_urls if client.channel_id(url) == message.destination), None)
@@ -29,8 +27,7 @@ def prepare(message: Message, now: datetime) -> Send | None:
             )
         return client.send(url, notice)
 
-    return tried_once_if_a_test(message, send)
+    return without_retries_if_test(message, send)
 
 
-def finish(message: Message, now: datetime) -> None:
-    keep_result(message, now)
+finish = record_result

@@ -36,7 +36,7 @@ def send_test_callback(*, destination: str, by: Person, via: Route) -> None:
 
 @atomic_write
 def release_answer(*, blocker_id: int, revision: int) -> Blocker | None:
-    """The row, with its answer now beyond undoing. None if the answer must be withheld."""
+    """Marks the answer collected, so that it cannot be undone. None if the answer must be withheld."""
     blocker = lock_blocker(blocker_id)
     if why_withheld(blocker, revision):
         return None

@@ -28,7 +28,7 @@ def origin(url: str) -> str:
 
 
 def post(url: str, *, secret: str, webhook_id: str, release: Callable[[], dict[str, Any]]) -> str:
-    """`release` gives the event. It is called once the connection stands, just before the first byte.
+    """`release` returns the event to send. It is called after connecting, just before the first byte.
 
     That step is why this uses http.client, which also follows no redirect and reads no body unasked.
     """
@@ -78,13 +78,13 @@ def _connect(url: str) -> http.client.HTTPConnection:
 def _exchange(
     connection: http.client.HTTPConnection, path: str, body: bytes, headers: dict[str, Any], deadline: float
 ) -> int:
-    line = connection.sock
+    sock = connection.sock
 
     def hang_up() -> None:
         with suppress(OSError):
-            socket.socket.shutdown(line, socket.SHUT_RDWR)
+            socket.socket.shutdown(sock, socket.SHUT_RDWR)
 
-    line.settimeout(None)
+    sock.settimeout(None)
     alarm = threading.Timer(deadline - time.monotonic(), hang_up)
     alarm.daemon = True
     alarm.start()

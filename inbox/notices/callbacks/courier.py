@@ -16,7 +16,7 @@ from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Event, Message
-from inbox.notices.actions.notices import keep_result, tried_once_if_a_test
+from inbox.notices.actions.notices import record_result, without_retries_if_test
 from inbox.notices.callbacks import actions, client
 from inbox.notices.queries import TEST, why_withheld
 
@@ -44,14 +44,14 @@ def prepare(message: Message, now: datetime) -> Send | None:
         webhook_id=message.payload["webhook_id"],
         release=release,
     )
-    return tried_once_if_a_test(message, send)
+    return without_retries_if_test(message, send)
 
 
 def finish(message: Message, now: datetime) -> None:
-    if message.purpose != TEST and (fate := _fate(message)):
-        record_event(_blocker(message), Event.CALLBACK, by=None, via=Route.CALLBACK, detail=fate)
+    if message.purpose != TEST and (line := _history_line(message)):
+        record_event(_blocker(message), Event.CALLBACK, by=None, via=Route.CALLBACK, detail=line)
     if message.error != _WITHHELD:
-        keep_result(message, now)
+        record_result(message, now)
     agent = Agent.objects.filter(pk=message.destination)
     if message.error_code == client.GONE:
         # Callbacks stop until the agent has another URL, or this one passes a test.
@@ -71,8 +71,8 @@ def _event(kind: str, at: datetime | None, data: dict[str, Any]) -> dict[str, An
     return {"type": kind, "timestamp": timestamp(at), "data": data}
 
 
-def _fate(message: Message) -> str:
-    """For the row's history: the end, and of the failures that are tried again only the first."""
+def _history_line(message: Message) -> str:
+    """What the row's history says of this try. Empty for a second or later failure that will be retried."""
     if message.state == Message.State.SENT:
         return "delivered" if message.tries == 1 else f"delivered at try {message.tries}"
     if message.state == Message.State.CANCELLED or message.error == _WITHHELD:
