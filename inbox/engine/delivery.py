@@ -28,7 +28,7 @@ COURIERS: dict[str, Courier] = {
 # Longer than any channel's timeout, so that only a send whose process died outlives it.
 LEASE = timedelta(seconds=30)
 SENDING_THREADS = 24
-# The share of those threads that notices and callbacks may each take, so that hung sends block no other channel.
+# Notices and callbacks may take only some of those threads, so that hung sends block no other channel.
 _MAX_THREADS = {Message.Channel.NOTICE: 4, Message.Channel.CALLBACK: 8}
 _TEXTS_A_PASS = 500
 _RECORD_AGAIN_SECONDS = 0.25

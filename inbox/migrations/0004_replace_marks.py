@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from django.db import migrations, models
+from django.db.models import BigAutoField, CharField, DateField, DateTimeField, IntegerField, TextField
 
 _JOBS = ("tick", "worker-tick", "serving", "listening", "reminder", "new-rows-notice")
 
@@ -46,11 +47,8 @@ def _table(name: str, **fields: Any) -> migrations.CreateModel:
     return migrations.CreateModel(name, list(fields.items()))
 
 
-def _id() -> Any:
-    return models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
-
-
 _KEY: dict[str, Any] = {"primary_key": True, "serialize": False}
+_ID = {**_KEY, "auto_created": True, "verbose_name": "ID"}
 
 
 class Migration(migrations.Migration):
@@ -59,31 +57,21 @@ class Migration(migrations.Migration):
     operations = [
         _table(
             "InboxState",
-            id=_id(),
-            team_instructions=models.TextField(default=""),
-            served_address=models.TextField(default=""),
-            last_digest_on=models.DateField(null=True),
-            new_rows_since=models.DateTimeField(null=True),
+            id=BigAutoField(**_ID),
+            team_instructions=TextField(default=""),
+            served_address=TextField(default=""),
+            last_digest_on=DateField(null=True),
+            new_rows_since=DateTimeField(null=True),
         ),
-        _table("LastRun", job=models.CharField(max_length=16, **_KEY), at=models.DateTimeField()),
+        _table("LastRun", job=CharField(max_length=16, **_KEY), at=DateTimeField()),
         _table(
             "PendingEscalation",
             blocker=models.OneToOneField("inbox.blocker", models.CASCADE, related_name="+", **_KEY),
         ),
-        _table("ThrottleHit", id=_id(), key=models.TextField(db_index=True), at=models.DateTimeField()),
-        _table(
-            "ChannelResult",
-            destination=models.TextField(**_KEY),
-            at=models.DateTimeField(),
-            error=models.TextField(),
-        ),
-        _table(
-            "WaiterCount",
-            process=models.TextField(**_KEY),
-            at=models.DateTimeField(),
-            count=models.IntegerField(),
-        ),
-        migrations.AddField("agent", "gone_callback_hash", models.CharField(default="", max_length=64)),
+        _table("ThrottleHit", id=BigAutoField(**_ID), key=TextField(db_index=True), at=DateTimeField()),
+        _table("ChannelResult", destination=TextField(**_KEY), at=DateTimeField(), error=TextField()),
+        _table("WaiterCount", process=TextField(**_KEY), at=DateTimeField(), count=IntegerField()),
+        migrations.AddField("agent", "gone_callback_hash", CharField(default="", max_length=64)),
         migrations.RunPython(copy_marks),
         migrations.DeleteModel("Mark"),
     ]

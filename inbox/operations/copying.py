@@ -34,9 +34,7 @@ def migrate(alias: str) -> None:
 
 def replace_rows(*, source: str, target: str) -> None:
     """Call it in a transaction on each side. Foreign keys are checked at commit, so order does not matter."""
-    tables = [
-        model for app in _APPS for model in apps.get_app_config(app).get_models(include_auto_created=True)
-    ]
+    tables = [m for app in _APPS for m in apps.get_app_config(app).get_models(include_auto_created=True)]
     connection = connections[target]
     with connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]):

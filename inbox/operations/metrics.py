@@ -19,11 +19,8 @@ _VERDICTS_AT_MOST = 10_000
 
 def open_by_impact() -> dict[str, tuple[int, datetime | None]]:
     """For each impact, how many rows are open and when the oldest was filed."""
-    rows = (
-        Blocker.objects.filter(status=Status.OPEN)
-        .values_list("impact")
-        .annotate(Count("pk"), Min("filed_at"))
-    )
+    open_rows = Blocker.objects.filter(status=Status.OPEN)
+    rows = open_rows.values_list("impact").annotate(Count("pk"), Min("filed_at"))
     found = {impact: (count, oldest) for impact, count, oldest in rows}
     return {impact.value: found.get(impact, (0, None)) for impact in Impact}
 

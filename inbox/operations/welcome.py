@@ -35,10 +35,8 @@ def welcome(address: str) -> Welcome:
     agent_token = ""
     if is_first_start and not Agent.objects.filter(name__iexact=FIRST_AGENT).exists():
         _, agent_token = add_agent(name=FIRST_AGENT, via=Route.COMMAND)
-    admins = sorted(
-        Person.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk"),
-        key=lambda person: person.name != FIRST_ADMIN,
-    )
+    active = Person.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
+    admins = sorted(active, key=lambda person: person.name != FIRST_ADMIN)
     if not admins or any(person.has_usable_password() for person in admins):
         return Welcome(None, "", agent_token)
     return Welcome(admins[0], issue_sign_in_link(person=admins[0], via=Route.COMMAND), agent_token)

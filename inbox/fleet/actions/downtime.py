@@ -3,8 +3,6 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
-
 from inbox.config import current
 from inbox.core.state import last_run, record_run
 from inbox.core.transactions import atomic_write
@@ -29,19 +27,16 @@ def excuse_downtime(*, heard: datetime | None, now: datetime) -> None:
         return
     tick, started = current().tick, last_run(LastRun.Job.SERVER_START)
     restarted = started is not None and heard < started <= now
-    if (restarted or now - heard > tick + max(_LEAST_LATENESS, tick)) and _expected_after(heard).exists():
+    is_late = now - heard > tick + max(_LEAST_LATENESS, tick)
+    if (restarted or is_late) and Heartbeat.objects.filter(silent_at__gte=heard).exists():
         _excuse(went=heard, back=now)
-
-
-def _expected_after(moment: datetime) -> QuerySet[Heartbeat]:
-    """Leaves out agents that were already silent at `moment`."""
-    return Heartbeat.objects.filter(silent_at__gte=moment)
 
 
 @atomic_write
 def _excuse(*, went: datetime, back: datetime) -> None:
+    """Agents that were already silent when the inbox went down get no more time."""
     excused = defaultdict(list)
-    expected = _expected_after(went).select_for_update().order_by("pk")
+    expected = Heartbeat.objects.filter(silent_at__gte=went).select_for_update().order_by("pk")
     for pk, at, every, silent_at in expected.values_list("pk", "at", "every", "silent_at"):
         if every and silent_at:
             until = excused_until(beat_at=at, every=every, went=went, back=back)

@@ -36,9 +36,8 @@ def update_outages(*, project: str) -> None:
     for fleet in fleets([project]).values():
         for step in changes(fleet.diagnosis, known_outages(fleet))[:_CHANGES_A_TICK]:
             if isinstance(step, Ending):
-                end_outage(
-                    step.known.row_id, CloseReason.SUPERSEDED if step.superseded else CloseReason.RECOVERED
-                )
+                reason = CloseReason.SUPERSEDED if step.superseded else CloseReason.RECOVERED
+                end_outage(step.known.row_id, reason)
             else:
                 _report(step, fleet)
 

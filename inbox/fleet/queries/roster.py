@@ -76,9 +76,8 @@ def roster() -> Roster:
     listed = {name.partition("/")[0] for name in entries}
     unlisted = [Entry(agent.name, agent.project) for agent in agents.values() if agent.name not in listed]
     everyone = [*entries.values(), *unlisted]
-    return Roster(
-        sorted(everyone, key=lambda entry: (_ORDER[entry.state], entry.name.casefold())), by_project
-    )
+    everyone.sort(key=lambda entry: (_ORDER[entry.state], entry.name.casefold()))
+    return Roster(everyone, by_project)
 
 
 def _open_rows() -> dict[tuple[int, str], tuple[list[int], int]]:
