@@ -97,7 +97,7 @@ def test_an_upgrade_on_postgres(tmp_path, postgres):
     assert_every_mark_arrived(inbox)
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def test_a_restore(tmp_path, request, database):
     settings = {}
     if database == "postgres":
