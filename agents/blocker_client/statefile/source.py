@@ -19,7 +19,12 @@ _NOISE = re.compile(
 )
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _SPACES = "\x0b\x0c\x85\xa0\u2002\u2003\u2007\u2009\u2028\u2029\u202f\u3000"
-_PLAIN = {ord("\r"): "\n", **{ord(space): " " for space in _SPACES}}
+_PLAIN = {
+    ord("\r"): "\n",
+    **{ord(space): " " for space in _SPACES},
+    # Bytes that are not UTF-8 in a file that otherwise is: a paste from a Windows program.
+    **{0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)},
+}
 
 
 class Source:
@@ -27,12 +32,7 @@ class Source:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        # UTF-16 with no byte-order mark is valid UTF-8 too, so it is offered only for a file full of NULs.
-        is_wide = len(re.findall(b"\0+", data)) > len(data) / 5 and not data.startswith(_WIDE_MARKS)
-        decoded = decode(data, ["utf-16-le", "utf-16-be"] if is_wide else _ENCODINGS, scored=is_wide)
-        if decoded is None or _is_garbled(*decoded):
-            raise StateFileError("the file is damaged or mixes encodings; save it again as UTF-8 or UTF-16")
-        self._raw, self.encoding = decoded
+        self._raw, self.encoding = _decoded(data)
         self._gaps: list[int] = []
         self._dropped = [0]
         for noise in _NOISE.finditer(self._raw):
@@ -65,7 +65,7 @@ class Source:
             cursor = raw_end
         if not pieces:
             return self.data
-        return "".join([*pieces, self._raw[cursor:]]).encode(self.encoding)
+        return "".join([*pieces, self._raw[cursor:]]).encode(self.encoding, "surrogateescape")
 
     def _raw_offset(self, offset: int) -> int:
         if offset == 0:
@@ -79,8 +79,16 @@ class Source:
         return self.as_stored(text)
 
 
-def _is_garbled(text: str, encoding: str) -> bool:
-    """Whether UTF-8 or a byte-order mark was read as Windows-1252 letters, which sync would file as edits."""
-    if encoding != "cp1252":
-        return False
-    return text.startswith(("ÿþ", "þÿ")) or not text.encode(encoding).decode("utf-8", "ignore").isascii()
+def _decoded(data: bytes) -> tuple[str, str]:
+    """The text and its encoding. The library cannot tell two kinds of file that sync has always read."""
+    has_mark = data.startswith(_WIDE_MARKS)
+    # UTF-16 with no byte-order mark is valid UTF-8 too, so it is offered only for a file full of NULs.
+    is_wide = not has_mark and len(re.findall(b"\0+", data)) > len(data) / 5
+    decoded = decode(data, ["utf-16-le", "utf-16-be"] if is_wide else _ENCODINGS, scored=is_wide)
+    if decoded and decoded[1] != "cp1252":
+        return decoded
+    if has_mark:
+        raise StateFileError("the file starts as UTF-16 or UTF-32 but is damaged; save it again as UTF-8")
+    # UTF-8 with a few stray bytes would be garbled as Windows-1252.
+    is_mixed = not data.decode("utf-8", "ignore").isascii()
+    return decoded if decoded and not is_mixed else (data.decode("utf-8", "surrogateescape"), "utf-8")

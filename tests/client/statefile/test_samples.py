@@ -69,6 +69,12 @@ def test_short_utf_8_is_not_taken_for_another_encoding(text):
     assert source.edited([((0, 0), "日本")]) == f"日本{text}".encode()
 
 
+def test_utf_8_with_a_stray_windows_byte_keeps_both():
+    source = Source("Größe, ".encode() + b"caf\xe9")
+    assert source.text == "Größe, café"
+    assert source.edited([((0, 0), "日")]) == "日".encode() + source.data
+
+
 def test_a_file_with_no_queue_says_so(tmp_path, capsys):
     (path := tmp_path / "STATE.md").write_text("# Notes\n\n- Tidy up\n")
     _, out, err = dry_run(capsys, path, "--json")
@@ -83,9 +89,6 @@ def test_a_file_with_no_queue_says_so(tmp_path, capsys):
         (lambda path: path.mkdir(), "not a regular file"),
         (lambda path: path.write_bytes(b"x" * 5_000_001), "limit of 5 MB"),
         (lambda path: path.write_bytes(codecs.BOM_UTF16_LE + b"a\x00b"), "UTF-16"),
-        (lambda path: path.write_bytes("Größe, ".encode() + b"caf\xe9"), "mixes encodings"),
-        (lambda path: path.write_bytes(codecs.BOM_UTF8 + b"caf\xe9"), "mixes encodings"),
-        (lambda path: path.write_bytes(b"caf\x81"), "damaged"),
     ],
 )
 def test_a_file_that_cannot_be_read_gives_the_cause(make, cause, tmp_path, capsys):
