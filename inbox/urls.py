@@ -2,15 +2,10 @@ from django.urls import include, path
 
 handler500 = "inbox.web.failures.server_error"
 
+_FEATURES = ("api", "triage", "blockers", "people", "reports", "notices", "oncall", "fleet")
+
 urlpatterns = [
-    path("", include("inbox.api.urls")),
-    path("", include("inbox.triage.urls")),
-    path("", include("inbox.blockers.urls")),
-    path("", include("inbox.people.urls")),
-    path("", include("inbox.reports.urls")),
-    path("", include("inbox.notices.urls")),
-    path("", include("inbox.oncall.urls")),
-    path("", include("inbox.fleet.urls")),
+    *(path("", include(f"inbox.{feature}.urls")) for feature in _FEATURES),
     path("", include("inbox.oncall.sms.views")),
     path("", include("inbox.operations.monitoring")),
 ]

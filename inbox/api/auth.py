@@ -22,22 +22,20 @@ class PersonRequest(HttpRequest):
 
 
 class AnyToken(HttpBearer):
+    holder: type = object
+    refusal = ""
+
     def authenticate(self, request: HttpRequest, token: str) -> Reader:
         instance = request.META.get("HTTP_BLOCKER_INSTANCE", "")
-        return admit(token.strip(), instance_header=instance, counts=RESUMED not in request.META)
+        caller = admit(token.strip(), instance_header=instance, counts=RESUMED not in request.META)
+        if not isinstance(caller, self.holder):
+            raise Forbidden(self.refusal, field="Authorization")
+        return caller
 
 
 class AgentToken(AnyToken):
-    def authenticate(self, request: HttpRequest, token: str) -> Reader:
-        caller = super().authenticate(request, token)
-        if not isinstance(caller, Filer):
-            raise Forbidden("This route takes an agent's token, not a person's.", field="Authorization")
-        return caller
+    holder, refusal = Filer, "This route takes an agent's token, not a person's."
 
 
 class PersonToken(AnyToken):
-    def authenticate(self, request: HttpRequest, token: str) -> Reader:
-        caller = super().authenticate(request, token)
-        if not isinstance(caller, Person):
-            raise Forbidden("Only a person can answer. An agent's token never can.", field="Authorization")
-        return caller
+    holder, refusal = Person, "Only a person can answer. An agent's token never can."

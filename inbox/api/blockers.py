@@ -13,15 +13,7 @@ from inbox.api.schemas import reply
 from inbox.blockers.actions import answering, closing, collecting, editing, filing
 from inbox.blockers.queries.blockers import page_of_blockers
 from inbox.blockers.queries.serializers import as_row, as_rows
-from inbox.blockers.rules.bodies import (
-    CheckBody,
-    ClaimBody,
-    CloseBody,
-    EditBody,
-    FilingBody,
-    ReturnBody,
-    VerdictBody,
-)
+from inbox.blockers.rules import bodies
 from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_statuses
@@ -37,7 +29,7 @@ IDEMPOTENT_SPEC = {
         }
     ]
 }
-_NO_NOTE = CloseBody(claim="", digest="")
+_NO_NOTE = bodies.CloseBody(claim="", digest="")
 
 router = Router(tags=["blockers"])
 agents_only, people_only = AgentToken(), PersonToken()
@@ -61,7 +53,7 @@ def idempotency_key(request: HttpRequest) -> str:
     response={201: schemas.FiledRow, 200: schemas.FiledRow},
     openapi_extra=IDEMPOTENT_SPEC,
 )
-def file_blocker(request: AgentRequest, body: FilingBody) -> HttpResponse:
+def file_blocker(request: AgentRequest, body: bodies.FilingBody) -> HttpResponse:
     """201 for a new row, 200 for a repeat."""
     key = idempotency_key(request)
     filed = filing.file_blocker(filer=request.auth, body=body, via=Route.API, idempotency_key=key)
@@ -95,7 +87,7 @@ def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0
 
 
 @router.patch("/blockers/{id}", auth=agents_only, response=schemas.EditedRow)
-def edit_blocker(request: AgentRequest, id: int, body: EditBody) -> HttpResponse:
+def edit_blocker(request: AgentRequest, id: int, body: bodies.EditBody) -> HttpResponse:
     """Changes an open row without counting a repeat."""
     blocker, previous = editing.edit_blocker(blocker_id=id, body=body, filer=request.auth, via=Route.API)
     row = as_row(blocker, extra_advice=unknown_field_advice(body, *body.options))
@@ -103,7 +95,7 @@ def edit_blocker(request: AgentRequest, id: int, body: EditBody) -> HttpResponse
 
 
 @router.post("/blockers/{id}/checks", auth=agents_only, response=schemas.Row)
-def report_check(request: AgentRequest, id: int, body: CheckBody) -> HttpResponse:
+def report_check(request: AgentRequest, id: int, body: bodies.CheckBody) -> HttpResponse:
     """A passing check may close the row. A failing one reopens it if its fix did not work."""
     blocker = closing.report_check(
         blocker_id=id, filer=request.auth, passed=body.passed, output=body.output, via=Route.API
@@ -112,22 +104,19 @@ def report_check(request: AgentRequest, id: int, body: CheckBody) -> HttpRespons
 
 
 @router.post("/blockers/{id}/close", auth=agents_only, response=schemas.Row)
-def close_blocker(request: AgentRequest, id: int, body: CloseBody = _NO_NOTE) -> HttpResponse:
+def close_blocker(request: AgentRequest, id: int, body: bodies.CloseBody = _NO_NOTE) -> HttpResponse:
     """The answer was acted on, or the question is withdrawn."""
     return reply(as_row(closing.close_blocker(blocker_id=id, filer=request.auth, body=body, via=Route.API)))
 
 
 @router.post("/blockers/{id}/claim", auth=agents_only, response=schemas.Row)
-def claim_answer(request: AgentRequest, id: int, body: ClaimBody) -> HttpResponse:
+def claim_answer(request: AgentRequest, id: int, body: bodies.ClaimBody) -> HttpResponse:
     """Takes the answer for one caller, and leaves the row for a check to close or reopen."""
-    blocker = closing.claim_answer(
-        blocker_id=id, filer=request.auth, claim=body.claim, digest=body.digest, via=Route.API
-    )
-    return reply(as_row(blocker))
+    return reply(as_row(closing.claim_answer(blocker_id=id, filer=request.auth, body=body, via=Route.API)))
 
 
 @router.post("/blockers/{id}/verdict", auth=people_only, response=schemas.Row)
-def give_verdict(request: PersonRequest, id: int, body: VerdictBody) -> HttpResponse:
+def give_verdict(request: PersonRequest, id: int, body: bodies.VerdictBody) -> HttpResponse:
     """The first answer wins."""
     blocker = answering.give_verdict(
         blocker_id=id,
@@ -142,7 +131,7 @@ def give_verdict(request: PersonRequest, id: int, body: VerdictBody) -> HttpResp
 
 
 @router.post("/blockers/{id}/return", auth=people_only, response=schemas.Row)
-def send_back(request: PersonRequest, id: int, body: ReturnBody) -> HttpResponse:
+def send_back(request: PersonRequest, id: int, body: bodies.ReturnBody) -> HttpResponse:
     """For when no option fits."""
     blocker = answering.send_back(
         blocker_id=id, note=body.note, revision=body.revision, by=request.auth, via=Route.API

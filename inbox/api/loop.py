@@ -9,14 +9,17 @@ from inbox.api.blockers import IDEMPOTENT_SPEC, agents_only, idempotency_key
 from inbox.api.schemas import MARKDOWN, MARKDOWN_SPEC, reply
 from inbox.blockers.actions import collecting, decisions
 from inbox.blockers.queries.blockers import unclosed_on_item
-from inbox.blockers.queries.instructions import instructions_for_agents
+from inbox.blockers.queries.brief import instructions_for_agents
 from inbox.blockers.queries.serializers import decision_row
 from inbox.blockers.rules.bodies import DecisionBody
 from inbox.core.errors import Invalid
 from inbox.core.vocabulary import Route
+from inbox.fleet.actions.heartbeats import beat
+from inbox.fleet.rules.heartbeats import HeartbeatBody
 from inbox.models import Filer
 
 router = Router(tags=["loop"])
+_BARE_BEAT = HeartbeatBody.model_validate({})
 
 
 @router.get("/readiness", response=schemas.Readiness)
@@ -66,3 +69,9 @@ def read_identity(request: AnyRequest) -> HttpResponse:
     if isinstance(caller, Filer):
         return reply({"agent": caller.name, "project": caller.agent.project})
     return reply({"person": caller.name, "role": caller.role})
+
+
+@router.post("/heartbeat", auth=agents_only, response=schemas.Pulse)
+def heartbeat(request: AgentRequest, body: HeartbeatBody = _BARE_BEAT) -> HttpResponse:
+    """`degraded`: an agent that you wait on is silent, stalled, deadlocked or blocked. See `advice`."""
+    return reply(beat(filer=request.auth, body=body, via=Route.API))

@@ -2,7 +2,7 @@
 
 import json
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpResponse
 from pydantic import BaseModel, Field
@@ -120,6 +120,15 @@ class Decision(BaseModel):
     crosses_boundary: bool
     costly_to_undo: bool
     created_at: datetime
+
+
+class Pulse(BaseModel):
+    mode: Literal["normal", "degraded"]
+    upstream: list[str] = Field(description="The root causes among the agents that you wait on.")
+    unknown: list[str] = Field(
+        description="The names in `waits_on` that no agent of your project beats under."
+    )
+    advice: list[str]
 
 
 class AgentIdentity(BaseModel):

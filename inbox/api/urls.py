@@ -10,7 +10,4 @@ for route in routes[0]:
     if route.callback:
         login_not_required(route.callback)  # They take a token instead.
 
-urlpatterns = [
-    path("api/v1/", routes),
-    path(CLIENT_ARCHIVE, client_archive, name="client-archive"),
-]
+urlpatterns = [path("api/v1/", routes), path(CLIENT_ARCHIVE, client_archive, name="client-archive")]

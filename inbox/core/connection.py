@@ -1,9 +1,14 @@
 """A thread's connection to the database: knowing an outage, and getting over one."""
 
+import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import InterfaceError, OperationalError, connection
+
+logger = logging.getLogger(__name__)
 
 _READ_ONLY, _OVER_A_LIMIT = "25006", "54"
 _TRUSTED_FOR_SECONDS = 0.25
@@ -40,3 +45,17 @@ def reset_connection() -> None:
     """
     if connection.vendor != "sqlite":
         connection.close()
+
+
+@contextmanager
+def logging_failures(what: str) -> Iterator[None]:
+    """Logs a failure instead of ending the thread, and replaces a connection that has died."""
+    try:
+        close_if_unusable()
+        yield
+    except Exception as error:
+        if is_outage(error):
+            logger.error("%s cannot use the database: %s", what, first_line_of(error))
+        else:
+            logger.exception("%s failed", what)
+        reset_connection()

@@ -27,3 +27,7 @@ def record_event(
 def record_events(ids: Sequence[int], kind: str, *, at: datetime, detail: str = "") -> None:
     events = (Event(blocker_id=pk, kind=kind, at=at, via=Route.ENGINE, detail=detail) for pk in ids)
     Event.objects.bulk_create(events, batch_size=1000)
+
+
+def record_setting(detail: str, *, by: Person | None, via: Route) -> None:
+    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)

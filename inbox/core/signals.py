@@ -29,10 +29,8 @@ class _Alarm:
                 return
             if self._timer:
                 self._timer.cancel()
-            self._rings_at, self._timer = (
-                now + seconds,
-                threading.Timer(seconds, work_is_due.send_robust, [None]),
-            )
+            self._rings_at = now + seconds
+            self._timer = threading.Timer(seconds, work_is_due.send_robust, [None])
             self._timer.daemon = True
             self._timer.start()
 

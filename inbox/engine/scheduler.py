@@ -10,9 +10,9 @@ from django.db import connection
 from django.utils import timezone
 
 from inbox.config import current
+from inbox.core.connection import logging_failures
 from inbox.core.signals import work_is_due
 from inbox.core.state import last_run
-from inbox.engine.background import logging_failures
 from inbox.engine.delivery import SENDING_THREADS, deliver
 from inbox.engine.health import tick_timeout
 from inbox.engine.tick import hurry, tick

@@ -12,11 +12,11 @@ from django.utils import timezone
 from kombu.exceptions import KombuError
 
 from inbox.celery import app
+from inbox.core.connection import logging_failures
 from inbox.core.signals import work_is_due
 from inbox.core.state import record_run
 from inbox.engine import delivery
 from inbox.engine import tick as engine
-from inbox.engine.background import logging_failures
 from inbox.models import LastRun
 
 logger = logging.getLogger(__name__)

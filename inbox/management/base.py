@@ -4,8 +4,9 @@ import sqlite3
 from typing import Any, ClassVar
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
+from inbox.config import current
 from inbox.core.connection import first_line_of
 from inbox.core.errors import Refused
 from inbox.operations import database
@@ -54,3 +55,16 @@ class InboxCommand(BaseCommand):
 
 def subcommands(parser: CommandParser) -> Any:
     return parser.add_subparsers(dest="subcommand", required=True)
+
+
+class CeleryCommand(InboxCommand):
+    def run_celery(self, *arguments: str) -> None:
+        if not current().redis_url:
+            raise CommandError(
+                "Set INBOX_REDIS_URL to use Celery. Without it, `serve` does this work itself."
+            )
+        self.use_database()
+        connection.close()
+        from inbox.celery import app
+
+        app.start(["--quiet", *arguments, "--loglevel=WARNING"])

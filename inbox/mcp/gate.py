@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
-from inbox.blockers.queries.instructions import instructions_for_agents
+from inbox.blockers.queries.brief import instructions_for_agents
 from inbox.core.errors import Forbidden, Refused, TooMany
 from inbox.core.json_body import PROBLEM_TYPE, problem_body
 from inbox.mcp.calls import Call, Credentials, Host

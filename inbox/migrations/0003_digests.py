@@ -9,6 +9,7 @@ from django.db import migrations, models
 from django.utils.crypto import salted_hmac
 
 _BATCH = 500
+_ID = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 _DECISION_KINDS = ("refusal", "policy", "ambiguity")
 _TASK_OPTIONS = [{"word": "done", "fixes": True}, {"word": "decline"}]
 _PARTS = ("kind", "item", "action", "options", "missing", "recommended")
@@ -50,18 +51,7 @@ class Migration(migrations.Migration):
     dependencies = [("inbox", "0002_open_rows_of_an_agent")]
 
     operations = [
-        migrations.CreateModel(
-            "DigestKey",
-            [
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("value", models.CharField(max_length=64)),
-            ],
-        ),
+        migrations.CreateModel("DigestKey", [("id", _ID), ("value", models.CharField(max_length=64))]),
         migrations.AddField("blocker", "digest", models.CharField(default="", max_length=64)),
         migrations.AddField("blocker", "exact", models.BooleanField(default=False)),
         migrations.AddField("blocker", "hidden", models.JSONField(default=dict)),

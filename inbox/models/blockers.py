@@ -2,7 +2,6 @@ from datetime import datetime
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
 
 from inbox.blockers.rules import advice, options
 from inbox.blockers.rules.filing import Filing
@@ -11,7 +10,7 @@ from inbox.blockers.rules.question import PARTS, Question, is_task
 from inbox.core.secret_names import MASK
 from inbox.core.vocabulary import WITH_ANSWER, Impact, Kind, Status
 from inbox.models.agents import Agent, Filer
-from inbox.models.columns import one_of
+from inbox.models.columns import one_of, partial_index
 from inbox.models.people import Person
 
 
@@ -93,45 +92,17 @@ class Blocker(models.Model):
             models.Index(fields=["status", "place", "id"], name="blocker_in_order"),
             models.Index(fields=["agent", "status", "instance", "place"], name="blocker_of_agent"),
             models.Index(fields=["fingerprint", "agent", "instance"], name="blocker_by_question"),
-            models.Index(
-                fields=["key", "agent", "instance"], condition=Q(key__isnull=False), name="blocker_by_key"
+            partial_index("blocker_by_key", "key agent instance", key__isnull=False),
+            partial_index("blocker_by_item", "item project status", item__isnull=False),
+            partial_index("blocker_settled", "settled_at", settled_at__isnull=False),
+            partial_index(
+                "blocker_open_figures", "status snoozed_until impact urgent filed_at", status="open"
             ),
-            models.Index(
-                fields=["item", "project", "status"], condition=Q(item__isnull=False), name="blocker_by_item"
-            ),
-            models.Index(
-                fields=["settled_at"], condition=Q(settled_at__isnull=False), name="blocker_settled"
-            ),
-            models.Index(
-                fields=["status", "snoozed_until", "impact", "urgent", "filed_at"],
-                condition=Q(status="open"),
-                name="blocker_open_figures",
-            ),
-            models.Index(
-                fields=["status", "key", "project"],
-                condition=Q(status="open", key__isnull=False),
-                name="blocker_open_groups",
-            ),
-            models.Index(
-                fields=["status", "wording_hash", "agent", "instance", "place"],
-                condition=Q(status="open"),
-                name="blocker_open_wordings",
-            ),
-            models.Index(
-                fields=["digest", "answered_at"],
-                condition=Q(answered_at__isnull=False),
-                name="blocker_answer_by_digest",
-            ),
-            models.Index(
-                fields=["fingerprint", "answered_at"],
-                condition=Q(answered_at__isnull=False),
-                name="blocker_last_answer",
-            ),
-            models.Index(
-                fields=["closed_at"],
-                condition=Q(closed_at__isnull=False, pruned_at=None),
-                name="blocker_to_prune",
-            ),
+            partial_index("blocker_open_groups", "status key project", status="open", key__isnull=False),
+            partial_index("blocker_open_wordings", "status wording_hash agent instance place", status="open"),
+            partial_index("blocker_answer_by_digest", "digest answered_at", answered_at__isnull=False),
+            partial_index("blocker_last_answer", "fingerprint answered_at", answered_at__isnull=False),
+            partial_index("blocker_to_prune", "closed_at", closed_at__isnull=False, pruned_at=None),
         ]
 
     def __str__(self) -> str:

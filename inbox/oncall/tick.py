@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from inbox.config import current
 from inbox.core.signals import nudge, nudge_in
-from inbox.models import Message
-from inbox.models.oncall import Chain
+from inbox.models import Chain, Message
 from inbox.oncall.actions import chain as steps
 from inbox.oncall.actions.texts import reschedule_waiting_for_people
 from inbox.oncall.queries.oncall import reachable_chain

@@ -12,8 +12,8 @@ from typing import Any
 from starlette.types import Message, Receive, Scope, Send
 
 from inbox.config import current
+from inbox.core.connection import logging_failures
 from inbox.core.errors import TooLarge
-from inbox.engine.background import logging_failures
 from inbox.engine.scheduler import Scheduler
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
 from inbox.serving import wsgi

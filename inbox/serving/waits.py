@@ -10,8 +10,8 @@ from typing import Any
 
 from django.db import connection
 
+from inbox.core.connection import logging_failures
 from inbox.core.signals import row_was_settled
-from inbox.engine.background import logging_failures
 from inbox.serving.watcher import EventFollower, no_longer_open
 
 Futures = Sequence[asyncio.Future[Any]]

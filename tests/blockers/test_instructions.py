@@ -1,4 +1,4 @@
-from inbox.blockers.queries.instructions import instructions_for_agents
+from inbox.blockers.queries.brief import instructions_for_agents
 from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES, with_additions
 from tests.support.visitors import hidden, words
 

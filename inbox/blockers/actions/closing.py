@@ -7,7 +7,7 @@ from inbox.blockers.actions.locking import blockers_for_update, lock_blocker
 from inbox.blockers.actions.ordering import reorder
 from inbox.blockers.queries.blockers import open_twin
 from inbox.blockers.queries.serializers import timestamp
-from inbox.blockers.rules.bodies import CloseBody
+from inbox.blockers.rules.bodies import ClaimBody, CloseBody
 from inbox.core import tokens
 from inbox.core.errors import Conflict, Refused
 from inbox.core.events import record_event
@@ -24,18 +24,18 @@ _WHY_NOT_CLAIMABLE: dict[str, str] = {
 
 
 @atomic_write
-def claim_answer(*, blocker_id: int, filer: Filer, via: Route, claim: str, digest: str = "") -> Blocker:
+def claim_answer(*, blocker_id: int, filer: Filer, via: Route, body: ClaimBody | CloseBody) -> Blocker:
     """Only the first claim succeeds, so that one approval permits one act. The row stays unclosed."""
     row = lock_blocker(blocker_id, of=filer)
-    _require_digest(row, digest)
-    if row.close_claim != tokens.sha256_hex(claim):
-        if row.status in WITH_ANSWER and row.close_claim and not digest:
+    _require_digest(row, body.digest)
+    if row.close_claim != (claim := tokens.sha256_hex(body.claim)):
+        if row.status in WITH_ANSWER and row.close_claim and not body.digest:
             # The client of 0.1.0 names no digest, and after a 409 claims again until the row is closed.
             detail = f"{row} {_WHY_NOT_CLAIMABLE[row.status]}."
             raise Refused(detail, status=423, field="claim", code="not_claimable")
         if row.status not in WITH_ANSWER or row.close_claim:
             raise Conflict(f"{row} {_WHY_NOT_CLAIMABLE[row.status]}.", field="claim", code="not_claimable")
-        save_fields(row, close_claim=tokens.sha256_hex(claim))
+        save_fields(row, close_claim=claim)
     lifecycle.mark_collected(row, via=via)
     return row
 
@@ -43,7 +43,7 @@ def claim_answer(*, blocker_id: int, filer: Filer, via: Route, claim: str, diges
 @atomic_write
 def close_blocker(*, blocker_id: int, filer: Filer, via: Route, body: CloseBody) -> Blocker:
     if body.claim:
-        row = claim_answer(blocker_id=blocker_id, filer=filer, via=via, claim=body.claim, digest=body.digest)
+        row = claim_answer(blocker_id=blocker_id, filer=filer, via=via, body=body)
     else:
         row = lock_blocker(blocker_id, of=filer)
         _require_digest(row, body.digest)

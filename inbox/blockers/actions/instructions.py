@@ -2,12 +2,12 @@
 
 from inbox.blockers.rules.instructions import read_additions
 from inbox.core.errors import Conflict
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.state import inbox_state, update_inbox_state
 from inbox.core.tokens import sha256_hex
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Person
+from inbox.models import Person
 
 
 @atomic_write
@@ -25,6 +25,4 @@ def set_team_rules(*, text: str, replaces: str, by: Person, via: Route) -> None:
             field="rules",
         )
     update_inbox_state(team_instructions=text)
-    record_event(
-        None, Event.SETTINGS, by=by, via=via, detail=f"changed the team's rules to: {text or 'none'}"
-    )
+    record_setting(f"changed the team's rules to: {text or 'none'}", by=by, via=via)

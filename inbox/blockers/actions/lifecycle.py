@@ -34,18 +34,9 @@ def close(blocker: Blocker, reason: CloseReason, *, by: Filer | None, via: Route
 
 def reopen(blocker: Blocker) -> None:
     """Puts a row back in the queue with its first filing date. The old answer lives on in its history."""
-    save_fields(
-        blocker,
-        status=Status.OPEN,
-        revision=blocker.revision + 1,
-        verdict="",
-        note="",
-        answered_by=None,
-        answered_at=None,
-        collected_at=None,
-        close_claim="",
-        settled_at=None,
-    )
+    texts = dict.fromkeys(("verdict", "note", "close_claim"), "")
+    others = dict.fromkeys(("answered_by", "answered_at", "collected_at", "settled_at"))
+    save_fields(blocker, status=Status.OPEN, revision=blocker.revision + 1, **texts, **others)
     reorder(blocker)
     if blocker.urgent:
         hooks.needs_paging(blocker, reopened=True)

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
 
-from inbox.blockers.queries.instructions import instructions_for_agents
+from inbox.blockers.rules import instructions
 from inbox.blockers.rules.advice import guidance
 from inbox.core.durations import in_words
 from inbox.core.markdown import inline
+from inbox.core.state import inbox_state
 from inbox.core.text import shorten
 from inbox.core.vocabulary import UNCLOSED, WITH_ANSWER, Status
 from inbox.models import Blocker, Decision, Filer
@@ -136,3 +137,11 @@ def _reversal_line(decision: Decision) -> str:
         f"- You chose {inline(decision.chose)}{item}, and rejected {inline(decision.rejected)}\n"
         f"  - {person} reversed it: {inline(decision.reversal_note)}"
     )
+
+
+def team_instructions() -> str:
+    return inbox_state().team_instructions
+
+
+def instructions_for_agents() -> str:
+    return instructions.with_additions(team_instructions())

@@ -11,6 +11,24 @@ from inbox.core.prepared import Prepared, Slot
 from inbox.models import Agent, Blocker, Decision, Dependency, Filer, Person
 
 Row = dict[str, Any]
+_AS_STORED = (
+    *(
+        "project",
+        "status",
+        "action",
+        "impact",
+        "urgent",
+        "kind",
+        "item",
+        "key",
+        "attempted",
+        "options",
+        "exact",
+    ),
+    *("digest", "revision", "other_wordings", "repeats", "thin", "last_check"),
+)
+_NULL_IF_EMPTY = ("missing", "recommended", "close_reason", "close_note")
+_TIMES = ("filed_at", "created_at", "escalated_at", "collected_at", "closed_at")
 _edges_of_one = Prepared(lambda: Dependency.objects.filter(blocker_id=Slot("id")))
 
 
@@ -68,35 +86,12 @@ def _own_fields(b: Blocker) -> Row:
     masked = b.masked_parts
     hints = (b.lacking if b.thin else []) + advice.about_masking(masked)
     return {
-        "project": b.project,
-        "status": b.status,
+        **{name: getattr(b, name) for name in _AS_STORED},
+        **{name: getattr(b, name) or None for name in _NULL_IF_EMPTY},
+        **{name: timestamp(getattr(b, name)) for name in _TIMES},
         "guidance": advice.guidance(status=b.status, kind=b.kind, escalated=b.escalated_at is not None),
-        "action": b.action,
-        "impact": b.impact,
-        "urgent": b.urgent,
-        "kind": b.kind,
-        "item": b.item,
-        "key": b.key,
-        "attempted": b.attempted,
-        "missing": b.missing or None,
-        "options": b.options,
-        "recommended": b.recommended or None,
-        "exact": b.exact,
         "masked": masked,
-        "digest": b.digest,
-        "revision": b.revision,
-        "other_wordings": b.other_wordings,
-        "repeats": b.repeats,
-        "thin": b.thin,
         "advice": hints + advice.remarks(kind=b.kind, attempts=len(b.attempted)) if b.is_open else [],
-        "last_check": b.last_check,
-        "filed_at": timestamp(b.filed_at),
-        "created_at": timestamp(b.created_at),
-        "escalated_at": timestamp(b.escalated_at),
-        "collected_at": timestamp(b.collected_at),
-        "closed_at": timestamp(b.closed_at),
-        "close_reason": b.close_reason or None,
-        "close_note": b.close_note or None,
     }
 
 

@@ -7,7 +7,7 @@ from django.utils.decorators import method_decorator
 
 from inbox.blockers.actions.instructions import set_team_rules
 from inbox.blockers.forms import InstructionsForm
-from inbox.blockers.queries.instructions import team_instructions
+from inbox.blockers.queries.brief import team_instructions
 from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
 from inbox.core.errors import Conflict
 from inbox.core.tokens import sha256_hex

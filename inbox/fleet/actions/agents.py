@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from inbox import hooks
 from inbox.core.errors import Conflict, Invalid, NotFound
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.names import is_among, read_name
 from inbox.core.tokens import AGENT_PREFIX, new_token, sha256_hex
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Agent, Event, Person
+from inbox.models import Agent, Person
 from inbox.models.agents import DEFAULT_PROJECT
 
 MAX_CALLBACK_URL = 2000
@@ -43,7 +43,7 @@ def add_agent(
         callback_url=_read_callback_url(callback_url),
         callback_secret=_new_callback_secret(),
     )
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"added the agent {name}")
+    record_setting(f"added the agent {name}", by=by, via=via)
     return agent, token
 
 
@@ -63,7 +63,7 @@ def configure_agent(
         if may_page and not agent.may_page:
             hooks.agent_may_page(agent)
         save_fields(agent, strict=strict, may_page=may_page, callback_url=url)
-        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"changed the agent {agent.name}: {said}")
+        record_setting(f"changed the agent {agent.name}: {said}", by=by, via=via)
     return agent
 
 
@@ -79,7 +79,7 @@ def rotate_token(*, agent_id: int, replaces: str, by: Person, via: Route) -> tup
         )
     token = new_token(AGENT_PREFIX)
     save_fields(agent, token_hash=sha256_hex(token))
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a new token for the agent {agent.name}")
+    record_setting(f"made a new token for the agent {agent.name}", by=by, via=via)
     return agent, token
 
 
@@ -89,9 +89,7 @@ def revoke_token(*, agent_id: int, by: Person, via: Route) -> Agent:
     agent = _lock(agent_id)
     if not agent.is_revoked:
         save_fields(agent, token_hash=None)
-        record_event(
-            None, Event.SETTINGS, by=by, via=via, detail=f"revoked the token of the agent {agent.name}"
-        )
+        record_setting(f"revoked the token of the agent {agent.name}", by=by, via=via)
     return agent
 
 
@@ -99,7 +97,7 @@ def revoke_token(*, agent_id: int, by: Person, via: Route) -> Agent:
 def rotate_callback_secret(*, agent_id: int, by: Person, via: Route) -> Agent:
     agent = _lock(agent_id)
     save_fields(agent, callback_secret=_new_callback_secret())
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a new signing secret for {agent.name}")
+    record_setting(f"made a new signing secret for {agent.name}", by=by, via=via)
     return agent
 
 

@@ -8,8 +8,7 @@ from inbox.core.state import last_run, record_run
 from inbox.core.transactions import atomic_write
 from inbox.fleet.queries.diagnosis import heard_until
 from inbox.fleet.rules.heartbeats import excused_until
-from inbox.models import LastRun
-from inbox.models.heartbeats import Heartbeat
+from inbox.models import Heartbeat, LastRun
 
 _LEAST_LATENESS = timedelta(seconds=1)
 

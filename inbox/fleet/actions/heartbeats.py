@@ -23,8 +23,7 @@ from inbox.fleet.rules.heartbeats import (
 )
 from inbox.fleet.rules.outages import advice_for
 from inbox.fleet.rules.stalls import State, normal_name
-from inbox.models import Blocker, Event, Filer
-from inbox.models.heartbeats import Heartbeat, Outage
+from inbox.models import Blocker, Event, Filer, Heartbeat, Outage
 
 
 class Pulse(TypedDict):

@@ -10,7 +10,7 @@ from inbox.blockers.queries.digest_key import digest_key
 from inbox.blockers.rules.bodies import FilingBody
 from inbox.core.durations import in_words
 from inbox.core.errors import NotFound
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.inputs import MAX_ID, read
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Route, Status
@@ -18,8 +18,7 @@ from inbox.fleet.queries.diagnosis import Fleet, fleets, known_outages, revoked_
 from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
 from inbox.fleet.rules.outages import Ending, Report, changes
 from inbox.fleet.rules.stalls import State
-from inbox.models import Event, Person
-from inbox.models.heartbeats import Heartbeat, Outage
+from inbox.models import Heartbeat, Outage, Person
 
 # The rest wait for the next tick, so that a mass outage does not keep other writers waiting.
 _CHANGES_A_TICK = 100
@@ -52,7 +51,7 @@ def forget_copy(*, heartbeat_id: int, by: Person, via: Route) -> str:
         raise NotFound("That agent has already been forgotten.", field="id")
     name = heartbeat.filer.name
     _delete_heartbeat(heartbeat, why=f"{by.name} said that {name} is gone for good")
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"forgot the heartbeat of {name}")
+    record_setting(f"forgot the heartbeat of {name}", by=by, via=via)
     return name
 
 

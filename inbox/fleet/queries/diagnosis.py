@@ -14,8 +14,7 @@ from inbox.core.vocabulary import Status
 from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
 from inbox.fleet.rules.outages import KnownOutage
 from inbox.fleet.rules.stalls import Diagnosis, Member, State, normal_name
-from inbox.models import Agent, Filer, LastRun
-from inbox.models.heartbeats import Heartbeat, Outage
+from inbox.models import Agent, Filer, Heartbeat, LastRun, Outage
 
 _LEVELS_ONE_BY_ONE = 5
 _NAMES_A_LEVEL = 200

@@ -10,8 +10,7 @@ from django.db.models.functions import RowNumber
 from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import Fleet, fleets
 from inbox.fleet.rules.stalls import State
-from inbox.models import Agent, Blocker, Filer
-from inbox.models.heartbeats import Heartbeat
+from inbox.models import Agent, Blocker, Filer, Heartbeat
 
 _ROWS_SHOWN = 3
 _ORDER = {state: place for place, state in enumerate((*State, None))}

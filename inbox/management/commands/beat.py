@@ -1,6 +1,6 @@
 from typing import Any
 
-from inbox.management.celery_command import CeleryCommand
+from inbox.management.base import CeleryCommand
 
 
 class Command(CeleryCommand):

@@ -1,7 +1,7 @@
 from typing import Any
 
 from inbox.engine.delivery import SENDING_THREADS
-from inbox.management.celery_command import CeleryCommand
+from inbox.management.base import CeleryCommand
 
 
 class Command(CeleryCommand):

@@ -12,7 +12,7 @@ from inbox.config import current
 from inbox.core.courier import Send
 from inbox.core.durations import counted
 from inbox.core.errors import NotFound
-from inbox.core.events import record_event, record_events
+from inbox.core.events import record_events, record_setting
 from inbox.core.outbox import enqueue
 from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.state import inbox_state, last_run, record_run, update_inbox_state
@@ -58,7 +58,7 @@ def queue_test(
     advisory_lock("test", channel, destination)
     if destination not in queries.tests_under_way(channel):
         enqueue(channel, purpose=queries.TEST, destination=destination, payload=payload)
-        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"tested {what}")
+        record_setting(f"tested {what}", by=by, via=via)
 
 
 def without_retries_if_test(message: Message, send: Send) -> Send:

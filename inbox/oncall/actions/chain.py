@@ -17,8 +17,7 @@ from inbox.core.events import record_event
 from inbox.core.names import listing
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Message, PageState, Person
-from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
+from inbox.models import Chain, DeliveryStatus, Event, Message, Page, PageState, Person, Text
 from inbox.notices.actions.notices import post_notice
 from inbox.oncall.actions.texts import claim_once_per_day, lock_available, lock_paging, queue_text
 from inbox.oncall.queries import limits as queries

@@ -8,8 +8,7 @@ from inbox.core.events import record_event
 from inbox.core.signals import nudge
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Blocker, Event, PageState, Person
-from inbox.models.oncall import Chain
+from inbox.models import Blocker, Chain, Event, PageState, Person
 
 
 def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:

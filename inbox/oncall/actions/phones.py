@@ -11,11 +11,10 @@ from inbox.blockers.actions.locking import require_responder
 from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Conflict, Invalid, TooMany
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Person
-from inbox.models.oncall import Phone, Text
+from inbox.models import Person, Phone, Text
 from inbox.oncall.actions.texts import lock_paging, queue_text, skip_person
 from inbox.oncall.rules import limits
 from inbox.oncall.rules.phones import read_number
@@ -45,9 +44,7 @@ def send_code(*, person: Person, typed: str, via: Route) -> Phone:
     save_fields(
         phone, new_number=number, code_seed=secrets.token_hex(16), code_expires_at=expires_at, code_tries=0
     )
-    record_event(
-        None, Event.SETTINGS, by=person, via=via, detail="asked for a code to confirm a phone number"
-    )
+    record_setting("asked for a code to confirm a phone number", by=person, via=via)
     return phone
 
 
@@ -68,13 +65,13 @@ def send_test_text(*, person: Person, via: Route) -> None:
     if phone.opted_out:
         raise Conflict("This number has opted out. Text START to the inbox's number first.", field="phone")
     _queue_code_or_test(person, phone.number, Text.TEST)
-    record_event(None, Event.SETTINGS, by=person, via=via, detail="sent a test text")
+    record_setting("sent a test text", by=person, via=via)
 
 
 @atomic_write
 def remove_number(*, person: Person, via: Route) -> None:
     save_fields(_locked_phone(person), number=None, opted_out=False, fault="", fault_code=None, **_NO_CODE)
-    record_event(None, Event.SETTINGS, by=person, via=via, detail="removed their phone number")
+    record_setting("removed their phone number", by=person, via=via)
     skip_person(person)
 
 
@@ -82,13 +79,7 @@ def set_opted_out(person: Person, opted_out: bool) -> None:
     phone = _locked_phone(person)
     if phone.opted_out != opted_out:
         save_fields(phone, opted_out=opted_out)
-        record_event(
-            None,
-            Event.SETTINGS,
-            by=person,
-            via=Route.SMS,
-            detail=f"texted {'STOP' if opted_out else 'START'}",
-        )
+        record_setting(f"texted {'STOP' if opted_out else 'START'}", by=person, via=Route.SMS)
     if opted_out:
         skip_person(person)
     elif phone.error_category is ErrorCategory.NUMBER:
@@ -137,7 +128,7 @@ def _read_unused_number(typed: str, person: Person) -> str:
 def _take_number(phone: Phone, number: str, *, by: Person | None, via: Route) -> None:
     Phone.objects.filter(number=number).update(number=None)  # A deactivated person may still hold it.
     save_fields(phone, number=number, opted_out=False, fault="", fault_code=None, **_NO_CODE)
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"set the phone number of {phone.person.name}")
+    record_setting(f"set the phone number of {phone.person.name}", by=by, via=via)
 
 
 def _queue_code_or_test(person: Person, number: str, purpose: str) -> None:

@@ -9,12 +9,11 @@ from django.utils import timezone
 from inbox.blockers.actions.locking import require_responder
 from inbox.config import current
 from inbox.core.errors import Conflict, Invalid, NotFound
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.signals import nudge
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Person
-from inbox.models.oncall import Override, Rota, RotaMember
+from inbox.models import Override, Person, Rota, RotaMember
 from inbox.oncall.queries.oncall import members
 from inbox.oncall.rules.rota import Schedule, shift_length_in_words, starting_with
 
@@ -59,7 +58,7 @@ def start_shift_now(*, person: Person, by: Person, via: Route) -> None:
     _require_able_to_answer(person)
     rota = _lock_rota(by)
     save_fields(rota, turn=_position(person, [member.person for member in members()]))
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"gave {person.name} the current shift")
+    record_setting(f"gave {person.name} the current shift", by=by, via=via)
 
 
 @atomic_write
@@ -72,7 +71,7 @@ def set_schedule(
     schedule = Schedule(datetime.combine(handover_date, handover_time), length, zone)
     _save_next_handover(rota, schedule, now, shift_length=length, time_zone=zone.key)
     detail = f"set shifts of {shift_length_in_words(length)}, changing at {handover_time:%H:%M} {zone.key}"
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    record_setting(detail, by=by, via=via)
 
 
 @atomic_write
@@ -88,7 +87,7 @@ def add_override(*, person: Person, starts_at: datetime, ends_at: datetime, by: 
         raise Conflict(f"There are already {MOST_OVERRIDES} overrides. Remove one first.")
     Override.objects.create(person=person, starts_at=starts_at, ends_at=ends_at)
     detail = f"put {person.name} on call from {starts_at:%Y-%m-%d %H:%M %Z} to {ends_at:%Y-%m-%d %H:%M %Z}"
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    record_setting(detail, by=by, via=via)
     nudge()
 
 
@@ -97,9 +96,7 @@ def remove_override(*, override_id: int, by: Person, via: Route) -> None:
     require_responder(by)
     for override in Override.objects.filter(pk=override_id).select_related("person"):
         override.delete()
-        record_event(
-            None, Event.SETTINGS, by=by, via=via, detail=f"removed an override of {override.person.name}"
-        )
+        record_setting(f"removed an override of {override.person.name}", by=by, via=via)
 
 
 def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person | None, via: Route) -> None:
@@ -113,7 +110,7 @@ def _rearrange(edit: Callable[[list[Person]], None], detail: str, *, by: Person 
         RotaMember(rota=rota, person=person, position=position) for position, person in enumerate(people)
     )
     save_fields(rota, turn=people.index(holder) if holder else 0)
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=detail)
+    record_setting(detail, by=by, via=via)
     nudge()
 
 

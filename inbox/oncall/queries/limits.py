@@ -6,8 +6,7 @@ from django.db.models import Q, QuerySet
 
 from inbox.config import current
 from inbox.core.vocabulary import Status
-from inbox.models import Agent, Person
-from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
+from inbox.models import Agent, Chain, DeliveryStatus, Page, Person, Text
 from inbox.oncall.rules import limits
 from inbox.oncall.rules.limits import Limit
 

@@ -7,8 +7,7 @@ from django.db.models import Count
 
 from inbox.config import current
 from inbox.core.ids import listed
-from inbox.models import PageState, Person
-from inbox.models.oncall import Chain, DeliveryStatus, Override, Phone, RotaMember, Text
+from inbox.models import Chain, DeliveryStatus, Override, PageState, Person, Phone, RotaMember, Text
 from inbox.oncall.rules.rota import starting_with
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 

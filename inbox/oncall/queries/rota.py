@@ -5,8 +5,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from inbox.models import Person, Role
-from inbox.models.oncall import Override, Text
+from inbox.models import Override, Person, Role, Text
 from inbox.oncall.queries.oncall import members, phone_of, why_unreachable
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 

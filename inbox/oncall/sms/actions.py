@@ -12,8 +12,7 @@ from inbox.core.errors import Conflict, Refused
 from inbox.core.links import base_url, blocker_url
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Blocker, PageState, Person
-from inbox.models.oncall import Reply
+from inbox.models import Blocker, PageState, Person, Reply
 from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.phones import set_opted_out
 from inbox.oncall.queries import limits as queries

@@ -8,8 +8,7 @@ from inbox.config import current
 from inbox.core import links
 from inbox.core.courier import Send
 from inbox.core.transactions import save_fields
-from inbox.models import Blocker, Message
-from inbox.models.oncall import Chain, DeliveryStatus, Page, Text
+from inbox.models import Blocker, Chain, DeliveryStatus, Message, Page, Text
 from inbox.oncall.actions import phones, texts
 from inbox.oncall.queries import oncall
 from inbox.oncall.queries.limits import throttled_until

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from inbox.config import current
 from inbox.core.vocabulary import Route
-from inbox.models.oncall import DeliveryStatus
+from inbox.models import DeliveryStatus
 from inbox.oncall.actions import phones as actions
 from inbox.oncall.forms import CodeForm, PhoneForm
 from inbox.oncall.queries import oncall

@@ -10,8 +10,7 @@ from django.utils.decorators import method_decorator
 
 from inbox.config import current
 from inbox.core.zones import zone_names
-from inbox.models import Person
-from inbox.models.oncall import Rota
+from inbox.models import Person, Rota
 from inbox.oncall.actions import rota as actions
 from inbox.oncall.forms import OverrideForm, RemoveOverrideForm, ScheduleForm
 from inbox.oncall.queries import oncall

@@ -2,10 +2,10 @@
 
 from django.contrib.auth.hashers import make_password
 
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Person
+from inbox.models import Person
 
 
 def set_password(*, person: Person, password: str, via: Route) -> None:
@@ -17,16 +17,14 @@ def set_password(*, person: Person, password: str, via: Route) -> None:
 @atomic_write
 def _store_password(person: Person, hashed: str, via: Route) -> None:
     save_fields(person, password=hashed)
-    record_event(None, Event.SETTINGS, by=person, via=via, detail="set their password")
+    record_setting("set their password", by=person, via=via)
 
 
 @atomic_write
 def set_time_zone(*, person: Person, zone: str, via: Route) -> None:
     """An empty `zone` means the inbox's own."""
     save_fields(person, time_zone=zone)
-    record_event(
-        None, Event.SETTINGS, by=person, via=via, detail=f"set their time zone to {zone or 'the default'}"
-    )
+    record_setting(f"set their time zone to {zone or 'the default'}", by=person, via=via)
 
 
 @atomic_write
@@ -34,4 +32,4 @@ def revoke_personal_token(*, person: Person, token_id: int, via: Route) -> None:
     """Harmless to repeat, and never touches another person's token."""
     deleted, _ = person.tokens.filter(pk=token_id).delete()
     if deleted:
-        record_event(None, Event.SETTINGS, by=person, via=via, detail="revoked a personal token")
+        record_setting("revoked a personal token", by=person, via=via)

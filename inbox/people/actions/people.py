@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from inbox import hooks
 from inbox.core.errors import Conflict
-from inbox.core.events import record_event
+from inbox.core.events import record_setting
 from inbox.core.inputs import label
 from inbox.core.names import is_among, read_name
 from inbox.core.tokens import PERSON_PREFIX, new_token, sha256_hex
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Event, Person, PersonalToken, Role, SignInLink
+from inbox.models import Person, PersonalToken, Role, SignInLink
 from inbox.people.queries import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)
@@ -25,7 +25,7 @@ def add_person(*, name: str, role: Role, via: Route, by: Person | None = None) -
     advisory_lock("people")
     if is_among(name, Person.objects.values_list("username", flat=True)):
         raise Conflict(f"There is already a person named {name}.", field="name")
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"added {name} as {role}")
+    record_setting(f"added {name} as {role}", by=by, via=via)
     return Person.objects.create(username=name, role=role, password=make_password(None))
 
 
@@ -41,9 +41,7 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
     person = _lock(person_id)
     if role != person.role:
         _refuse_if_last_admin(person)
-        record_event(
-            None, Event.SETTINGS, by=by, via=via, detail=f"changed {person.name} from {person.role} to {role}"
-        )
+        record_setting(f"changed {person.name} from {person.role} to {role}", by=by, via=via)
         save_fields(person, role=role)
         if not person.can_answer:
             hooks.person_may_not_answer(person)
@@ -63,7 +61,7 @@ def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
         person.tokens.all().delete()
         person.sign_in_links.all().delete()
         hooks.person_may_not_answer(person)
-        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"deactivated {person.name}")
+        record_setting(f"deactivated {person.name}", by=by, via=via)
     return person
 
 
@@ -73,7 +71,7 @@ def reactivate_person(*, person_id: int, by: Person, via: Route) -> tuple[Person
     person = _lock(person_id)
     if not person.is_active:
         save_fields(person, is_active=True)
-        record_event(None, Event.SETTINGS, by=by, via=via, detail=f"reactivated {person.name}")
+        record_setting(f"reactivated {person.name}", by=by, via=via)
     return person, issue_sign_in_link(person=person, by=by, via=via)
 
 
@@ -91,7 +89,7 @@ def replace_sign_in_link(*, person_id: int, by: Person, via: Route) -> tuple[Per
 def issue_token(*, person: Person, via: Route, by: Person | None = None, name: str = "") -> str:
     token = new_token(PERSON_PREFIX)
     PersonalToken.objects.create(person=person, label=label(name), token_hash=sha256_hex(token))
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a personal token for {person.name}")
+    record_setting(f"made a personal token for {person.name}", by=by, via=via)
     return token
 
 
@@ -101,7 +99,7 @@ def issue_sign_in_link(*, person: Person, via: Route, by: Person | None = None) 
     now, token = timezone.now(), new_token()
     SignInLink.objects.filter(expires_at__lte=now).delete()
     SignInLink.objects.create(person=person, token_hash=sha256_hex(token), expires_at=now + LINK_LASTS)
-    record_event(None, Event.SETTINGS, by=by, via=via, detail=f"made a sign-in link for {person.name}")
+    record_setting(f"made a sign-in link for {person.name}", by=by, via=via)
     return token
 
 

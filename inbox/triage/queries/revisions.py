@@ -47,8 +47,7 @@ def revision_notes(rows: Sequence[Blocker]) -> dict[int, RevisionNotes]:
     changed = [row for row in rows if row.is_open and row.revision > 1]
     newness = Window(RowNumber(), partition_by=[F("blocker_id"), F("kind")], order_by="-pk")
     found = Event.objects.filter(
-        blocker_id__in=[row.pk for row in changed],
-        kind__in=(Event.REVISED, Event.REOPENED, Event.ANSWERED),
+        blocker_id__in=[row.pk for row in changed], kind__in=(Event.REVISED, Event.REOPENED, Event.ANSWERED)
     )
     events = defaultdict(list)
     for event in found.annotate(newness=newness).filter(newness__lte=_EVENTS_READ).order_by("-pk"):

@@ -15,14 +15,7 @@ _GSM_DOUBLE = frozenset("\f^{}\\[~]|€")
 _GSM_ROOM, _UCS2_ROOM = (160, 152), (70, 66)
 
 # Any one of these would force the whole text into UCS-2, which holds less than half as much.
-_LOOK_ALIKES = {
-    "'": "‘’‚‛′`´‹›",
-    '"': "“”„‟″«»",
-    "-": "‐‑‒–—―−•",
-    "...": "…",
-    "->": "→",
-    "x": "×",
-}
+_LOOK_ALIKES = {"'": "‘’‚‛′`´‹›", '"': "“”„‟″«»", "-": "‐‑‒–—―−•", "...": "…", "->": "→", "x": "×"}
 _PLAIN = str.maketrans({fancy: plain for plain, kinds in _LOOK_ALIKES.items() for fancy in kinds})
 
 
