@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
 from starlette.types import Receive, Scope
 
 from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_header
@@ -20,6 +21,7 @@ from inbox.serving.waits import WaitOutcome, Waits
 Result = TypeVar("Result")
 
 GENERAL_THREADS = 4
+_FILING = ("POST", "/api/v1/blockers")
 _PARK = PARK_HEADER.encode()
 _SHORT_QUEUE = 2  # It is empty again before the watcher would have read the row.
 
@@ -29,6 +31,8 @@ class Dispatcher:
         self.general = ThreadPoolExecutor(GENERAL_THREADS, thread_name_prefix="django")
         # Waits begin in crowds, as after a restart. On a thread of their own, they delay no other request.
         self.parking = ThreadPoolExecutor(1, thread_name_prefix="parking")
+        # SQLite has one writer, and each commit empties the other connections' page caches.
+        self.filing = ThreadPoolExecutor(1, "filing") if connection.vendor == "sqlite" else self.general
         self._waits, self._handler, self.queued_waits = waits, WSGIHandler(), 0
 
     async def run(self, work: Callable[[], Result]) -> Result:
@@ -62,7 +66,8 @@ class Dispatcher:
         return reply
 
     async def _call(self, scope: Scope, body: bytes, environ: dict[str, Any]) -> wsgi.Reply:
-        return await asyncio.wrap_future(wsgi.submit(self._django, self.general, scope, body, environ))
+        pool = self.filing if (scope["method"], scope["path"]) == _FILING else self.general
+        return await asyncio.wrap_future(wsgi.submit(self._django, pool, scope, body, environ))
 
     async def _begin_wait(
         self, blocker_id: int, scope: Scope, body: bytes, environ: dict[str, Any], receive: Receive
