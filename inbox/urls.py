@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-handler500 = "inbox.web.failures.server_error"
+handler500 = "inbox.web.middleware.server_error"
 
 _FEATURES = ("api", "triage", "blockers", "people", "reports", "notices", "oncall", "fleet")
 

@@ -19,16 +19,13 @@ from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_statuses
 
 MAX_LIMIT = 200
-IDEMPOTENT_SPEC = {
-    "parameters": [
-        {
-            "name": "Idempotency-Key",
-            "in": "header",
-            "description": "Makes a retry of this request harmless. Keys never expire.",
-            "schema": {"type": "string", "maxLength": 255},
-        }
-    ]
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "Makes a retry of this request harmless. Keys never expire.",
+    "schema": {"type": "string", "maxLength": 255},
 }
+IDEMPOTENT_SPEC = {"parameters": [_IDEMPOTENCY_KEY]}
 _NO_NOTE = bodies.CloseBody(claim="", digest="")
 
 router = Router(tags=["blockers"])
@@ -64,14 +61,8 @@ def file_blocker(request: AgentRequest, body: bodies.FilingBody) -> HttpResponse
 def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     """In triage order. An agent sees its own rows; a person sees all."""
     statuses = read_typed(read_statuses, query.status or "open", what="`status`", field="status")
-    found, following = page_of_blockers(
-        request.auth,
-        statuses=statuses,
-        item=query.item,
-        agent=query.agent,
-        limit=min(query.limit, MAX_LIMIT),
-        cursor=query.cursor,
-    )
+    filters, limit = query.model_dump(include={"item", "agent", "cursor"}), min(query.limit, MAX_LIMIT)
+    found, following = page_of_blockers(request.auth, statuses=statuses, limit=limit, **filters)
     rows = collecting.collect(found, reader=request.auth, via=Route.API)
     return reply({"items": as_rows(rows), "next": following})
 
@@ -118,16 +109,9 @@ def claim_answer(request: AgentRequest, id: int, body: bodies.ClaimBody) -> Http
 @router.post("/blockers/{id}/verdict", auth=people_only, response=schemas.Row)
 def give_verdict(request: PersonRequest, id: int, body: bodies.VerdictBody) -> HttpResponse:
     """The first answer wins."""
-    blocker = answering.give_verdict(
-        blocker_id=id,
-        word=body.verdict,
-        note=body.note,
-        revision=body.revision,
-        digest=body.digest,
-        by=request.auth,
-        via=Route.API,
-    )
-    return reply(as_row(blocker))
+    given = body.model_dump(include={"note", "revision", "digest"})
+    row = answering.give_verdict(blocker_id=id, word=body.verdict, by=request.auth, via=Route.API, **given)
+    return reply(as_row(row))
 
 
 @router.post("/blockers/{id}/return", auth=people_only, response=schemas.Row)

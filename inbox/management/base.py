@@ -11,18 +11,12 @@ from inbox.core.connection import first_line_of
 from inbox.core.errors import Refused
 from inbox.operations import database
 
+_UNUSED_FLAGS = ("force-color", "no-color", "pythonpath", "settings", "traceback", "verbosity", "version")
+
 
 class InboxCommand(BaseCommand):
     requires_system_checks: ClassVar[list[str]] = []  # type: ignore[misc]
-    suppressed_base_arguments = {
-        "--force-color",
-        "--no-color",
-        "--pythonpath",
-        "--settings",
-        "--traceback",
-        "--verbosity",
-        "--version",
-    }
+    suppressed_base_arguments = {f"--{flag}" for flag in _UNUSED_FLAGS}
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

@@ -16,14 +16,7 @@ from inbox.core.inputs import Body, Input, shown_name
 from inbox.core.vocabulary import Route, Status
 from inbox.fleet.actions import heartbeats
 from inbox.fleet.rules.heartbeats import HeartbeatBody
-from inbox.mcp.arguments import (
-    CheckArguments,
-    CloseArguments,
-    NoArguments,
-    WaitArguments,
-    read_arguments,
-    schema_of,
-)
+from inbox.mcp import arguments
 from inbox.mcp.calls import Call
 from inbox.mcp.results import as_refusal, data_result, failure, row_result, text_result
 from inbox.models import Filer
@@ -55,7 +48,7 @@ def _offer(tool: Callable[..., Any], model: type[Input], handler: Handler, *, re
     listing = types.Tool(
         name=tool.__name__,
         description=" ".join((tool.__doc__ or "").split()),
-        input_schema=schema_of(model),
+        input_schema=arguments.schema_of(model),
         annotations=types.ToolAnnotations(
             read_only_hint=reads, destructive_hint=False, open_world_hint=False
         ),
@@ -73,7 +66,7 @@ def _tool(
             def work() -> CallToolResult:
                 if reads:
                     call.require_a_reader()
-                return tool(call.filer, read_arguments(model, call.arguments))
+                return tool(call.filer, arguments.read_arguments(model, call.arguments))
 
             return await call.host.run(work)
 
@@ -98,7 +91,7 @@ async def check_blocker(call: Call) -> CallToolResult:
     answer yet, which is never consent. `answered` has the person's `verdict` and `note`: act on it once, then
     call close_blocker. `returned` means that no option fitted: follow the `note`."""
     clock = asyncio.get_running_loop().time
-    asked = read_arguments(WaitArguments, call.arguments)
+    asked = arguments.read_arguments(arguments.WaitArguments, call.arguments)
     deadline = clock() + min(asked.wait, MAX_WAIT_SECONDS)
 
     def collect(filer: Filer) -> Row:
@@ -115,19 +108,19 @@ async def check_blocker(call: Call) -> CallToolResult:
     return row_result(row)
 
 
-_offer(check_blocker, WaitArguments, check_blocker, reads=True)
+_offer(check_blocker, arguments.WaitArguments, check_blocker, reads=True)
 
 
-@_tool(NoArguments, reads=True)
-def get_brief(filer: Filer, _: NoArguments) -> CallToolResult:
+@_tool(arguments.NoArguments, reads=True)
+def get_brief(filer: Filer, _: arguments.NoArguments) -> CallToolResult:
     """Call this when you start, and at the top of each loop. It gives the answers that wait for you (also to
     blockers from an earlier run), your open blockers, the items that are blocked, your decisions that a
     person reversed, and the rules."""
     return text_result(collecting.read_brief(filer=filer, via=Route.MCP))
 
 
-@_tool(CheckArguments)
-def report_check(filer: Filer, body: CheckArguments) -> CallToolResult:
+@_tool(arguments.CheckArguments)
+def report_check(filer: Filer, body: arguments.CheckArguments) -> CallToolResult:
     """Report whether a blocker's obstacle is still there, after looking by harmless, permitted means. A pass
     closes a blocker that was fixed; a failure after `done` reopens it. Never repeat a refused action as a
     check: only a person's answer settles a refusal, a policy or an ambiguity."""
@@ -137,8 +130,8 @@ def report_check(filer: Filer, body: CheckArguments) -> CallToolResult:
     return row_result(as_row(blocker))
 
 
-@_tool(CloseArguments)
-def close_blocker(filer: Filer, body: CloseArguments) -> CallToolResult:
+@_tool(arguments.CloseArguments)
+def close_blocker(filer: Filer, body: arguments.CloseArguments) -> CallToolResult:
     """Close a blocker once you have acted on its answer, or withdraw an open one that no longer matters.
     Closing approves nothing: what was refused stays refused."""
     return row_result(

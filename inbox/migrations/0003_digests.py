@@ -47,6 +47,11 @@ def take_digests(apps: Any, schema_editor: Any) -> None:
         last = batch[-1]["pk"]
 
 
+def _index(name: str, fields: str, **where: object) -> migrations.AddIndex:
+    index = models.Index(name=name, fields=fields.split(), condition=models.Q(**where))
+    return migrations.AddIndex("blocker", index)
+
+
 class Migration(migrations.Migration):
     dependencies = [("inbox", "0002_open_rows_of_an_agent")]
 
@@ -59,21 +64,7 @@ class Migration(migrations.Migration):
         migrations.AddField("blocker", "predates_digests", models.BooleanField(default=False)),
         migrations.AddField("blocker", "wording_hash", models.CharField(default="", max_length=32)),
         migrations.AddField("event", "question", models.JSONField(null=True)),
-        migrations.AddIndex(
-            "blocker",
-            models.Index(
-                condition=models.Q(("status", "open")),
-                fields=["status", "wording_hash", "agent", "instance", "place"],
-                name="blocker_open_wordings",
-            ),
-        ),
-        migrations.AddIndex(
-            "blocker",
-            models.Index(
-                condition=models.Q(("answered_at__isnull", False)),
-                fields=["digest", "answered_at"],
-                name="blocker_answer_by_digest",
-            ),
-        ),
+        _index("blocker_open_wordings", "status wording_hash agent instance place", status="open"),
+        _index("blocker_answer_by_digest", "digest answered_at", answered_at__isnull=False),
         migrations.RunPython(take_digests, migrations.RunPython.noop),
     ]

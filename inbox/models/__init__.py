@@ -1,22 +1,14 @@
 """Tables and their constraints."""
 
 from inbox.models.agents import Agent, Filer
-from inbox.models.blockers import Blocker, Dependency, PageState, Receipt
+from inbox.models.blockers import Blocker, Dependency, DigestKey, PageState, Receipt
 from inbox.models.decisions import Decision
 from inbox.models.events import Event
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.models.messages import Message
 from inbox.models.oncall import Chain, DeliveryStatus, Override, Page, Phone, Reply, Rota, RotaMember, Text
 from inbox.models.people import Person, PersonalToken, Role, SignInLink
-from inbox.models.state import (
-    ChannelResult,
-    DigestKey,
-    InboxState,
-    LastRun,
-    PendingEscalation,
-    ThrottleHit,
-    WaiterCount,
-)
+from inbox.models.state import ChannelResult, InboxState, LastRun, PendingEscalation, ThrottleHit, WaiterCount
 
 # Whoever holds a token.
 Reader = Filer | Person

@@ -202,3 +202,9 @@ class Receipt(models.Model):
     key_hash = models.CharField(max_length=64, primary_key=True)  # of the agent, the instance and the key
     request_hash = models.CharField(max_length=64)
     result_id = models.BigIntegerField()
+
+
+class DigestKey(models.Model):
+    """The one key of all digests. It is stored, so that they outlast a restore and a new secret key."""
+
+    value = models.CharField(max_length=64)

@@ -56,9 +56,3 @@ class WaiterCount(models.Model):
     process = models.TextField(primary_key=True)
     at = models.DateTimeField()
     count = models.IntegerField()
-
-
-class DigestKey(models.Model):
-    """The one key of all digests. It is stored, so that they outlast a restore and a new secret key."""
-
-    value = models.CharField(max_length=64)

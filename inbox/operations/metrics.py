@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Min
 from django.utils import timezone
 
+from inbox.core.connection import logging_failures
 from inbox.core.transactions import atomic_write
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, WaiterCount
@@ -37,6 +38,7 @@ def waiters_elsewhere(now: datetime) -> int:
     return sum(reports.values_list("count", flat=True))
 
 
+@logging_failures("Reporting the waiters")
 @atomic_write
 def report_waiters(count: int) -> None:
     now = timezone.now()

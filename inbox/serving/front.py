@@ -12,7 +12,6 @@ from typing import Any
 from starlette.types import Message, Receive, Scope, Send
 
 from inbox.config import current
-from inbox.core.connection import logging_failures
 from inbox.core.errors import TooLarge
 from inbox.engine.scheduler import Scheduler
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
@@ -80,7 +79,7 @@ class Front:
         await receive()
         reporting.cancel()
         if self._reported:
-            await self.dispatcher.run(partial(_report, 0))
+            await self.dispatcher.run(partial(report_waiters, 0))
         self.waits.release_all()
         self._stopped.set()
         if self._mcp_task:
@@ -95,7 +94,7 @@ class Front:
             await asyncio.sleep(WAITERS_REPORTED_EVERY.total_seconds())
             if self._reported or self.waits.count:
                 self._reported = self.waits.count
-                await self.dispatcher.run(partial(_report, self._reported))
+                await self.dispatcher.run(partial(report_waiters, self._reported))
 
     def _release_waiters_on_a_signal(self) -> None:
         """The server waits for open requests before it tells us that it is stopping, so we listen too."""
@@ -110,11 +109,6 @@ class Front:
         for number in (signal.SIGINT, signal.SIGTERM):
             if callable(before := signal.getsignal(number)):
                 signal.signal(number, partial(release_and_pass_on, before))
-
-
-def _report(waiters: int) -> None:
-    with logging_failures("Reporting the waiters"):
-        report_waiters(waiters)
 
 
 def _as_the_public_sees_it(scope: Scope) -> Scope:

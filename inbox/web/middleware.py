@@ -1,9 +1,15 @@
-"""What holds for every page."""
+"""What holds for every page, and for one that fails."""
 
+import sys
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils import timezone
+from django.views import defaults
+
+from inbox.core.connection import is_outage, reset_connection
+from inbox.core.errors import Unavailable
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -30,3 +36,12 @@ def own_time_zone(get_response: View) -> View:
             return get_response(request)
 
     return in_the_readers_zone
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Rendered without the request: finding out who is signed in would need the database."""
+    if not is_outage(sys.exception()):
+        return defaults.server_error(request)
+    reset_connection()
+    retry = {"Retry-After": str(Unavailable.retry_after)}
+    return HttpResponse(render_to_string("503.html"), status=Unavailable.status, headers=retry)

@@ -61,7 +61,8 @@ def served(front=None):
         thread.join()
         front.waits.join()
         _close_connections(front.dispatcher.general, GENERAL_THREADS)
-        _close_connections(front.dispatcher.parking, 1)
+        for pool in {front.dispatcher.parking, front.dispatcher.filing} - {front.dispatcher.general}:
+            _close_connections(pool, 1)
 
 
 def _close_connections(pool, threads):

@@ -106,16 +106,9 @@ def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
         recommended=question.recommended,
     )
     if lacking and strict:
-        raise Invalid(
-            f"This agent is strict, and the filing is thin. {' '.join(lacking.values())}",
-            field=next(iter(lacking)),
-            code="thin",
-            advice=[
-                *lacking.values(),
-                *advice.remarks(kind=question.kind, attempts=attempts),
-                *filing.advice,
-            ],
-        )
+        detail = f"This agent is strict, and the filing is thin. {' '.join(lacking.values())}"
+        hints = [*lacking.values(), *advice.remarks(kind=question.kind, attempts=attempts), *filing.advice]
+        raise Invalid(detail, field=next(iter(lacking)), code="thin", advice=hints)
     return lacking
 
 

@@ -21,6 +21,12 @@ MAX_LISTED = 50
 REVERSAL_STAYS = timedelta(days=7)
 _OPEN_ACTION_LENGTH = 200
 _MISSING_LENGTH = 500
+_LEADS = {
+    "Answers": "Act on each of these once, then close its row.",
+    "Open rows": "These wait for a person. Take work that does not depend on them.",
+    "Blocked items": "An agent of your project has an unclosed row on each of these.",
+    "Reversed decisions": "A person reversed these choices of yours. Undo any that you have not undone yet.",
+}
 
 
 @dataclass(frozen=True)
@@ -61,31 +67,13 @@ def gather(filer: Filer, now: datetime) -> Brief:
 
 def as_markdown(brief: Brief, now: datetime) -> str:
     items = [f"- {inline(item)}" for item in brief.blocked_items[:MAX_LISTED]]
+    answers = [_answer_line(row) for row in brief.answers]
+    open_rows = [_open_line(row, now) for row in brief.open_rows]
     sections = [
-        *_section(
-            "Answers",
-            "Act on each of these once, then close its row.",
-            [_answer_line(row) for row in brief.answers],
-            brief.more_answers,
-        ),
-        *_section(
-            "Open rows",
-            "These wait for a person. Take work that does not depend on them.",
-            [_open_line(row, now) for row in brief.open_rows],
-            brief.more_open_rows,
-        ),
-        *_section(
-            "Blocked items",
-            "An agent of your project has an unclosed row on each of these.",
-            items,
-            len(brief.blocked_items) - len(items),
-        ),
-        *_section(
-            "Reversed decisions",
-            "A person reversed these choices of yours. Undo any that you have not undone yet.",
-            [_reversal_line(decision) for decision in brief.reversals],
-            0,
-        ),
+        *_section("Answers", answers, more=brief.more_answers),
+        *_section("Open rows", open_rows, more=brief.more_open_rows),
+        *_section("Blocked items", items, more=len(brief.blocked_items) - len(items)),
+        *_section("Reversed decisions", [_reversal_line(decision) for decision in brief.reversals]),
     ]
     title = f"# Blocker brief for {inline(brief.filer.name)}"
     return "\n\n".join(
@@ -98,9 +86,9 @@ def _first(rows: QuerySet[Blocker], limit: int) -> tuple[list[Blocker], int]:
     return shown, rows.count() - limit if len(shown) == limit else 0
 
 
-def _section(title: str, lead: str, lines: list[str], more: int) -> Iterator[str]:
+def _section(title: str, lines: list[str], *, more: int = 0) -> Iterator[str]:
     if lines:
-        yield from (f"## {title}", lead, "\n".join(lines))
+        yield from (f"## {title}", _LEADS[title], "\n".join(lines))
     if more > 0:
         yield f"And {more} more."
 

@@ -11,22 +11,9 @@ from inbox.core.prepared import Prepared, Slot
 from inbox.models import Agent, Blocker, Decision, Dependency, Filer, Person
 
 Row = dict[str, Any]
-_AS_STORED = (
-    *(
-        "project",
-        "status",
-        "action",
-        "impact",
-        "urgent",
-        "kind",
-        "item",
-        "key",
-        "attempted",
-        "options",
-        "exact",
-    ),
-    *("digest", "revision", "other_wordings", "repeats", "thin", "last_check"),
-)
+_QUESTION = ("action", "kind", "item", "options", "exact", "digest", "revision")
+_LOG = ("attempted", "other_wordings", "repeats", "thin", "last_check")
+_AS_STORED = ("project", "status", "impact", "urgent", "key", *_QUESTION, *_LOG)
 _NULL_IF_EMPTY = ("missing", "recommended", "close_reason", "close_note")
 _TIMES = ("filed_at", "created_at", "escalated_at", "collected_at", "closed_at")
 _edges_of_one = Prepared(lambda: Dependency.objects.filter(blocker_id=Slot("id")))
@@ -67,13 +54,10 @@ def decision_row(decision: Decision) -> Row:
     return {
         "id": decision.pk,
         "agent": decision.filer.name,
-        "chose": decision.chose,
-        "rejected": decision.rejected,
+        **{name: getattr(decision, name) for name in ("chose", "rejected", "item", "costly_to_undo")},
         "why": decision.why or None,
-        "item": decision.item,
         "changes_scope": False,
         "crosses_boundary": False,
-        "costly_to_undo": decision.costly_to_undo,
         "created_at": timestamp(decision.created_at),
     }
 

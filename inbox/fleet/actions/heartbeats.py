@@ -13,14 +13,7 @@ from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import WITH_ANSWER, CloseReason, Route, Status
 from inbox.fleet.actions.outages import end_outage
 from inbox.fleet.queries.diagnosis import diagnosis_for
-from inbox.fleet.rules.heartbeats import (
-    BEATS_TO_STALL,
-    MAX_COPIES,
-    SHORTEST_INTERVAL,
-    HeartbeatBody,
-    is_more_of_the_same,
-    silent_after,
-)
+from inbox.fleet.rules import heartbeats as rules
 from inbox.fleet.rules.outages import advice_for
 from inbox.fleet.rules.stalls import State, normal_name
 from inbox.models import Blocker, Event, Filer, Heartbeat, Outage
@@ -33,7 +26,7 @@ class Pulse(TypedDict):
     advice: list[str]
 
 
-def beat(*, filer: Filer, body: HeartbeatBody, via: Route) -> Pulse:
+def beat(*, filer: Filer, body: rules.HeartbeatBody, via: Route) -> Pulse:
     """A name or row that cannot be found gets advice, not a refusal, which would make the agent silent."""
     named = [name for name in dict.fromkeys(map(label, body.waits_on)) if name and not body.finished]
     waits_on = [name for name in named if normal_name(name) != normal_name(filer.name)]
@@ -54,11 +47,13 @@ def beat(*, filer: Filer, body: HeartbeatBody, via: Route) -> Pulse:
 
 
 @atomic_write
-def _store(filer: Filer, body: HeartbeatBody, *, waits_on: list[str], progress: str, via: Route) -> list[str]:
+def _store(
+    filer: Filer, body: rules.HeartbeatBody, *, waits_on: list[str], progress: str, via: Route
+) -> list[str]:
     heartbeat = _lock_or_new(filer)
     outage = Outage.objects.get(pk=heartbeat.outage_id) if heartbeat.outage_id else None
     blocked_by, advice = _read_blocked_by(filer, body, outage)
-    continues = is_more_of_the_same(
+    continues = rules.is_more_of_the_same(
         progress=progress,
         waits_on=waits_on,
         last_progress=heartbeat.progress,
@@ -69,10 +64,10 @@ def _store(filer: Filer, body: HeartbeatBody, *, waits_on: list[str], progress: 
     else:
         heartbeat.like_beats = min(heartbeat.like_beats + 1, 10**9) if continues else 1
     if interval := body.interval:
-        heartbeat.every = max(interval, SHORTEST_INTERVAL)
+        heartbeat.every = max(interval, rules.SHORTEST_INTERVAL)
     heartbeat.at = timezone.now()
     expected = None if body.finished else heartbeat.every
-    heartbeat.silent_at = silent_after(heartbeat.at, expected) if expected else None
+    heartbeat.silent_at = rules.silent_after(heartbeat.at, expected) if expected else None
     heartbeat.progress, heartbeat.waits_on = progress, waits_on
     heartbeat.blocked_by_id, heartbeat.finished = blocked_by, body.finished
     heartbeat.save()
@@ -99,12 +94,12 @@ def _lock_or_new(filer: Filer) -> Heartbeat:
 
 def _evict_oldest_if_full(filer: Filer) -> None:
     copies = Heartbeat.objects.filter(agent=filer.agent)
-    if copies.count() < MAX_COPIES:
+    if copies.count() < rules.MAX_COPIES:
         return
     unwatched = copies.filter(silent_at=None, outage=None).select_for_update()
     if (oldest := unwatched.order_by("-finished", "at").first()) is None:
         raise TooMany(
-            f"{MAX_COPIES:,} copies of this agent already send heartbeats, the limit. Reuse instance "
+            f"{rules.MAX_COPIES:,} copies of this agent already send heartbeats, the limit. Reuse instance "
             "names, send `finished` when a copy ends, or have a person forget old copies on the Agents page.",
             code="too_many_copies",
             retry_after=300,
@@ -113,7 +108,7 @@ def _evict_oldest_if_full(filer: Filer) -> None:
 
 
 def _read_blocked_by(
-    filer: Filer, body: HeartbeatBody, outage: Outage | None
+    filer: Filer, body: rules.HeartbeatBody, outage: Outage | None
 ) -> tuple[int | None, list[str]]:
     # The row about an agent's own stall does not explain that stall: it would close, and be filed again.
     if body.blocked_by is None or body.finished or (outage and outage.pk == body.blocked_by):
@@ -133,7 +128,7 @@ def _follow_outage(heartbeat: Heartbeat, outage: Outage) -> list[str]:
     """The end of a deadlock depends on the others too, so it is left to the tick."""
     if outage.cause == State.DEADLOCKED:
         return []
-    if outage.cause == State.STALLED and heartbeat.like_beats >= BEATS_TO_STALL:
+    if outage.cause == State.STALLED and heartbeat.like_beats >= rules.BEATS_TO_STALL:
         said = f"Your progress marker has not moved for {heartbeat.like_beats} beats: see #{outage.pk}."
         return [f"{said} Its answer is in your brief." if outage.blocker.status in WITH_ANSWER else said]
     end_outage(outage.pk, CloseReason.RECOVERED, note="it has finished" if heartbeat.finished else "")

@@ -9,12 +9,5 @@ class Command(CeleryCommand):
 
     def handle(self, **_: Any) -> None:
         # Threads, since a task mostly waits on the network. Workers share nothing, so they need no gossip.
-        self.run_celery(
-            "worker",
-            "--pool=threads",
-            f"--concurrency={SENDING_THREADS}",
-            "--prefetch-multiplier=1",
-            "--without-gossip",
-            "--without-mingle",
-            "--without-heartbeat",
-        )
+        pool = ("--pool=threads", f"--concurrency={SENDING_THREADS}", "--prefetch-multiplier=1")
+        self.run_celery("worker", *pool, "--without-gossip", "--without-mingle", "--without-heartbeat")

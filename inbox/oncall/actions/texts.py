@@ -14,18 +14,8 @@ from inbox.core.outbox import enqueue
 from inbox.core.signals import nudge
 from inbox.core.state import record_throttle_hit
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
-from inbox.models import (
-    Agent,
-    Chain,
-    DeliveryStatus,
-    Event,
-    Message,
-    PageState,
-    Person,
-    Phone,
-    Text,
-    ThrottleHit,
-)
+from inbox.models import Agent, Event, Message, PageState, Person, ThrottleHit
+from inbox.models.oncall import Chain, DeliveryStatus, Phone, Text
 from inbox.notices.actions.notices import post_notice
 from inbox.oncall.rules import limits
 from inbox.oncall.sms.rules import twilio_errors

@@ -31,20 +31,13 @@ class Summary:
 
 def summarise(now: datetime) -> Summary:
     figures = Blocker.objects.filter(status=Status.OPEN).aggregate(
-        rows=Count("*"),
-        critical_rows=Count("status", filter=Q(impact=Impact.CRITICAL)),
-        urgent_rows=Count("status", filter=Q(urgent=True)),
-        snoozed_rows=Count("status", filter=Q(snoozed_until__gt=now)),
+        open=Count("*"),
+        critical=Count("status", filter=Q(impact=Impact.CRITICAL)),
+        urgent=Count("status", filter=Q(urgent=True)),
+        snoozed=Count("status", filter=Q(snoozed_until__gt=now)),
         oldest=Min("filed_at"),
     )
-    return Summary(
-        open=figures["rows"],
-        critical=figures["critical_rows"],
-        urgent=figures["urgent_rows"],
-        snoozed=figures["snoozed_rows"],
-        oldest=figures["oldest"],
-        is_new_inbox=not Blocker.objects.exists(),
-    )
+    return Summary(**figures, is_new_inbox=not Blocker.objects.exists())
 
 
 def inbox_version(now: datetime) -> str:

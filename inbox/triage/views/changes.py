@@ -10,15 +10,7 @@ from django.views.decorators.http import require_POST
 from inbox.blockers.rules.bodies import MAX_NOTE
 from inbox.core.ids import read_id
 from inbox.core.text import visible
-from inbox.triage.views import contexts
-from inbox.triage.views.steps import (
-    SECRET_WARNING,
-    STEPS_WITH_NOTES,
-    Outcome,
-    Target,
-    holds_secret,
-    take_step,
-)
+from inbox.triage.views import contexts, steps
 from inbox.web.access import PageRequest, responders_only
 
 
@@ -29,8 +21,10 @@ def change_row(request: PageRequest, number: str, step: str) -> HttpResponse:
     if request.method != "POST":
         return redirect("row", row.pk)
     revision = read_id(request.POST.get("revision", "1")) or 0
-    target = Target(row.pk, revision, request.POST.get("digest", ""), is_unread="unread" in request.POST)
-    outcome = take_step(step, [target], _form(request), by=request.user)
+    target = steps.Target(
+        row.pk, revision, request.POST.get("digest", ""), is_unread="unread" in request.POST
+    )
+    outcome = steps.take_step(step, [target], _form(request), by=request.user)
     if request.htmx:
         return _updated_table(request, outcome)
     if outcome.problems:
@@ -51,10 +45,10 @@ def change_rows(request: PageRequest, step: str) -> HttpResponse:
     unread = request.POST.getlist("unread")
     triples = (f"{text}::".split(":")[:3] for text in dict.fromkeys(request.POST.getlist("rows")))
     targets = [
-        Target(read_id(number) or 0, read_id(revision) or 0, digest, is_unread=number in unread)
+        steps.Target(read_id(number) or 0, read_id(revision) or 0, digest, is_unread=number in unread)
         for number, revision, digest in triples
     ]
-    outcome = take_step(step, targets, _form(request), by=request.user)
+    outcome = steps.take_step(step, targets, _form(request), by=request.user)
     if request.htmx:
         return _updated_table(request, outcome)
     if outcome.said:
@@ -72,7 +66,7 @@ def change_rows(request: PageRequest, step: str) -> HttpResponse:
 @sensitive_post_parameters()
 def check_note(request: PageRequest) -> HttpResponse:
     """The warning to show under a note that is being typed, or nothing. The note is not kept."""
-    warning = SECRET_WARNING if holds_secret(request.POST.get("note", "")) else ""
+    warning = steps.SECRET_WARNING if steps.holds_secret(request.POST.get("note", "")) else ""
     return HttpResponse(warning, content_type="text/plain; charset=utf-8")
 
 
@@ -82,14 +76,14 @@ def _form(request: PageRequest) -> dict[str, str]:
 
 def _unsent_note(request: PageRequest, step: str) -> str:
     note = visible(request.POST.get("note", ""))[:MAX_NOTE]
-    return note if note.strip() and step not in STEPS_WITH_NOTES else ""
+    return note if note.strip() and step not in steps.STEPS_WITH_NOTES else ""
 
 
-def _kept(request: PageRequest, outcome: Outcome) -> contexts.Context:
+def _kept(request: PageRequest, outcome: steps.Outcome) -> contexts.Context:
     return {"outcome": outcome, "note": visible(request.POST.get("note", ""))}
 
 
-def _updated_table(request: PageRequest, outcome: Outcome) -> HttpResponse:
+def _updated_table(request: PageRequest, outcome: steps.Outcome) -> HttpResponse:
     context = contexts.live_table(request) | {"outcome": outcome}
     return render(request, "triage/update.html", context, status=outcome.status)
 
