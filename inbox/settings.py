@@ -37,7 +37,7 @@ def _database() -> dict[str, Any]:
     else:
         options = {
             "connect_timeout": 5,
-            "prepare_threshold": 5,  # for `models.statements`; the ORM's own queries are never prepared
+            "prepare_threshold": 5,  # for `core.prepared`; the ORM's own queries are never prepared
             # A host that vanishes would otherwise hold a thread for a quarter of an hour.
             "keepalives_idle": 10,
             "keepalives_interval": 5,

@@ -21,7 +21,7 @@ def api_conventions(get_response: View) -> View:
         except DisallowedHost as error:
             return as_problem(request, error)
         response = get_response(request)
-        if response.status_code == 404 and request.resolver_match is None:
+        if response.status_code == 404 and response["Content-Type"].startswith("text/html"):
             return problem(NotFound("There is no such route. /api/v1/openapi.json lists them."))
         if response.status_code == 405:
             allowed = response["Allow"]

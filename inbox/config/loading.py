@@ -17,7 +17,7 @@ from inbox.config import readers
 from inbox.config.values import SETTINGS, Config
 
 ENV_FILE = ".env"
-ENCODINGS = ["utf-8", "utf-16", "cp1252"]
+ENCODINGS = ["utf-8", "utf-16", "cp1252", "latin-1"]  # The last takes any bytes, as in an odd comment.
 SECRET_KEY_FILE = "secret-key"
 
 
@@ -56,8 +56,6 @@ def read_env_file(path: Path) -> dict[str, str]:
         raise BadSetting(f"Cannot read {path}: {error.strerror}.") from None
     # With no sample to score, a byte-order mark wins, then UTF-8. Scoring takes short UTF-8 for Windows-1252.
     match = from_bytes(raw, cp_isolation=ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False).best()
-    if match is None:
-        raise BadSetting(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it again as UTF-8.")
     values = {}
     for binding in parse_stream(io.StringIO(str(match), newline=None)):
         if binding.error or (binding.key and binding.value is None):

@@ -10,19 +10,23 @@ from django.db import InterfaceError, OperationalError, connection
 
 logger = logging.getLogger(__name__)
 
-_READ_ONLY, _OVER_A_LIMIT = "25006", "54"
+_READ_ONLY, _NOT_PERMITTED = "25006", "42501"
 _TRUSTED_FOR_SECONDS = 0.25
 _this_thread = threading.local()
 
 
 def is_outage(error: object) -> bool:
     """The database is away, full, or read-only, as PostgreSQL is after a fail-over. A retry may succeed."""
+    state = getattr(getattr(error, "__cause__", None), "sqlstate", None)
+    is_operational = isinstance(error, OperationalError | InterfaceError) or state == _READ_ONLY
+    return is_operational and not is_bad_sql(error)
+
+
+def is_bad_sql(error: object) -> bool:
+    """A fault in our code, such as a missing column. SQLite calls that an OperationalError too."""
     cause = getattr(error, "__cause__", None)
-    # SQLite calls a missing column an OperationalError too, and PostgreSQL a statement over a limit.
-    state = getattr(cause, "sqlstate", None) or ""
-    if getattr(cause, "sqlite_errorname", "").startswith("SQLITE_ERROR") or state.startswith(_OVER_A_LIMIT):
-        return False
-    return isinstance(error, OperationalError | InterfaceError) or state == _READ_ONLY
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
+    return code.startswith(("SQLITE_ERROR", "42", "54")) and code != _NOT_PERMITTED
 
 
 def first_line_of(error: object) -> str:

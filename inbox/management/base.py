@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
 
 from inbox.config import current
-from inbox.core.connection import first_line_of
+from inbox.core.connection import first_line_of, is_bad_sql
 from inbox.core.errors import Refused
 from inbox.operations import database
 
@@ -26,6 +26,8 @@ class InboxCommand(BaseCommand):
         except OSError as error:
             raise CommandError(f"{error.filename or 'A file'} cannot be used: {error.strerror}.") from error
         except (DatabaseError, sqlite3.DatabaseError) as error:
+            if is_bad_sql(error):
+                raise
             cause = first_line_of(error)
             raise CommandError(f"Cannot use {database.describe()} (INBOX_DATABASE_URL): {cause}") from error
 

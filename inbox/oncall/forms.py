@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from inbox.config import readers
 from inbox.oncall.rules.rota import read_shift_length
-from inbox.web.forms import ParsedField, PersonForm, RawTextField, one_message
+from inbox.web.forms import ParsedField, PersonForm, RawTextField, id_field, one_message
 
 
 class IsoDateField(forms.DateField):
@@ -61,7 +61,7 @@ class OverrideForm(PersonForm):
 
 
 class RemoveOverrideForm(forms.Form):
-    override = forms.IntegerField(error_messages=one_message("The form names no override."))
+    override = id_field("override")
 
 
 class PhoneForm(forms.Form):

@@ -7,7 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from inbox.config import readers
 from inbox.core.inputs import MAX_LABEL
 from inbox.models import Person, Role
-from inbox.web.forms import ParsedField, PersonForm, RawTextField, one_message
+from inbox.web.forms import ParsedField, PersonForm, RawTextField, id_field, one_message
 
 _BAD_ROLE = one_message(f"The role must be one of {', '.join(Role.values)}.")
 _BAD_PASSWORD = {
@@ -55,7 +55,7 @@ class TokenForm(forms.Form):
 
 
 class RevokeTokenForm(forms.Form):
-    token = forms.IntegerField(error_messages=one_message("The form names no token. Try again from here."))
+    token = id_field("token")
 
 
 class InviteForm(forms.Form):

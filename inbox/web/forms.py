@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from inbox.core.inputs import MAX_ID
 from inbox.models import Person
 
 
@@ -38,3 +39,8 @@ def one_message(message: str) -> dict[str, Any]:
 
 class PersonForm(forms.Form):
     person = forms.ModelChoiceField(Person.objects, error_messages=one_message("There is no such person."))
+
+
+def id_field(what: str) -> forms.IntegerField:
+    messages = one_message(f"The form names no {what}. Try again from here.")
+    return forms.IntegerField(min_value=0, max_value=MAX_ID, error_messages=messages)

@@ -2,6 +2,7 @@
 
 import pytest
 from django.db import connection
+from django.test import Client
 
 from inbox.core.logs import SafeFormatter
 
@@ -36,3 +37,9 @@ def test_a_missing_column_is_a_500_whose_log_has_its_cause(person, client, caplo
     cause, effect = SafeFormatter().format(caplog.records[0]).split("That led to:")
     assert "no_such_column" in cause
     assert "in misspell" in effect
+
+
+@pytest.mark.parametrize(("path", "status"), [("openapi.json", 200), ("/", 404), ("nothing", 404)])
+def test_no_route_of_the_api_asks_for_a_csrf_token(db, path, status):
+    reply = Client(enforce_csrf_checks=True).post(f"/api/v1/{path}")
+    assert (reply.status_code, "json" in reply["Content-Type"]) == (status, True)

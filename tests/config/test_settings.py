@@ -82,10 +82,12 @@ def test_a_short_env_file_keeps_its_accents(tmp_path, encoding):
     assert read_env_file(tmp_path / ".env") == {"A": "café €40"}
 
 
-def test_an_env_file_that_is_not_text_is_named(loaded, tmp_path):
-    (tmp_path / ".env").write_bytes(b"INBOX_TICK=\x81")
-    with pytest.raises(BadSetting, match="Save it again as UTF-8"):
-        loaded()
+@pytest.mark.parametrize(
+    "comment", ["# 設定。".encode("shift-jis"), "# Ť".encode("cp1250"), "# ”".encode() + b"\xe9"]
+)
+def test_a_comment_in_any_encoding_stops_nothing(tmp_path, comment):
+    (tmp_path / ".env").write_bytes(comment + b"\nINBOX_TICK=9s\n")
+    assert read_env_file(tmp_path / ".env") == {"INBOX_TICK": "9s"}
 
 
 def test_a_line_that_is_no_setting_is_named(loaded, tmp_path):

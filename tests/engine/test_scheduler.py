@@ -8,7 +8,7 @@ import time_machine
 
 from inbox.engine import scheduler, tasks
 from inbox.engine.delivery import LEASE
-from inbox.engine.health import patience
+from inbox.engine.health import tick_timeout
 from inbox.engine.scheduler import Scheduler
 from tests.support.clock import START, Clock
 from tests.support.processes import eventually
@@ -75,4 +75,4 @@ def test_serve_takes_over_the_ticks_after_thirty_seconds(clock, agent):
 
 def test_the_stock_limits_add_up_to_a_page_within_a_minute(settings):
     follow_up = timedelta(seconds=scheduler._FOLLOW_UP_SECONDS)
-    assert max(LEASE, patience()) + settings.INBOX.tick + follow_up < timedelta(minutes=1)
+    assert max(LEASE, tick_timeout()) + settings.INBOX.tick + follow_up < timedelta(minutes=1)

@@ -7,8 +7,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from inbox.fleet.actions import heartbeats
 from inbox.fleet.queries.diagnosis import held_up_counts
+from inbox.fleet.rules import heartbeats
 from inbox.fleet.tick import detect_stalls
 from inbox.models.heartbeats import Heartbeat
 

@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.urls.resolvers import RoutePattern
 
 from inbox.blockers.actions.decisions import reverse_decision
-from inbox.blockers.actions.instructions import set_team_rules
+from inbox.blockers.actions.instructions import set_team_instructions
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import configure_agent
@@ -66,7 +66,7 @@ def samples(site, admin, new_agent, new_person, clock, configure):
     clock.tick()
     add_to_rota(person=person.model, via=Route.COMMAND)
     issue_token(person=admin.model, name=AWKWARD, via=Route.COMMAND)
-    set_team_rules(text=AWKWARD, replaces=sha256_hex(""), by=admin.model, via=Route.WEB)
+    set_team_instructions(text=AWKWARD, replaces=sha256_hex(""), by=admin.model, via=Route.WEB)
     configure_agent(
         agent_id=agent.model.pk,
         strict=True,

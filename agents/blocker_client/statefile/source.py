@@ -83,12 +83,12 @@ def _decoded(data: bytes) -> tuple[str, str]:
     """The text and its encoding. The library cannot tell two kinds of file that sync has always read."""
     has_mark = data.startswith(_WIDE_MARKS)
     # UTF-16 with no byte-order mark is valid UTF-8 too, so it is offered only for a file full of NULs.
-    is_wide = not has_mark and len(re.findall(b"\0+", data)) > len(data) / 5
+    is_wide = not has_mark and len(re.findall(b"\0+", data[:2000])) > len(data[:2000]) / 5
     decoded = decode(data, ["utf-16-le", "utf-16-be"] if is_wide else _ENCODINGS, scored=is_wide)
     if decoded and decoded[1] != "cp1252":
         return decoded
-    if has_mark:
+    if has_mark or is_wide:
         raise StateFileError("the file starts as UTF-16 or UTF-32 but is damaged; save it again as UTF-8")
     # UTF-8 with a few stray bytes would be garbled as Windows-1252.
-    is_mixed = not data.decode("utf-8", "ignore").isascii()
-    return decoded if decoded and not is_mixed else (data.decode("utf-8", "surrogateescape"), "utf-8")
+    encoding = "cp1252" if data.decode("utf-8", "ignore").isascii() else "utf-8"
+    return data.decode(encoding, "surrogateescape"), encoding

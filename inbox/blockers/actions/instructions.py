@@ -11,7 +11,7 @@ from inbox.models import Person
 
 
 @atomic_write
-def set_team_rules(*, text: str, replaces: str, by: Person, via: Route) -> None:
+def set_team_instructions(*, text: str, replaces: str, by: Person, via: Route) -> None:
     """`replaces` is the digest of the text that was edited, so that no admin overwrites another unawares."""
     text = read_additions(text)
     advisory_lock("team-instructions")

@@ -38,7 +38,9 @@ def reverse_one(request: PageRequest, decision_id: int) -> HttpResponse:
             decision = reverse_decision(decision_id=decision_id, note=note, by=request.user, via=Route.WEB)
         except Refused as refusal:
             status = refusal.status
-            form.add_error("note" if refusal.field == "note" else None, refusal.detail)
+            form.add_error(
+                "note" if refusal.field == "note" else None, refusal.detail.replace("`note`", "The note")
+            )
         else:
             messages.success(
                 request, f"Reversed. Your note will be in the next brief of {decision.filer.name}."

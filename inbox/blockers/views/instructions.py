@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.decorators import method_decorator
 
-from inbox.blockers.actions.instructions import set_team_rules
+from inbox.blockers.actions.instructions import set_team_instructions
 from inbox.blockers.forms import InstructionsForm
 from inbox.blockers.queries.brief import team_instructions
 from inbox.blockers.rules.instructions import INSTRUCTIONS, ROOM_BYTES
@@ -35,5 +35,5 @@ class InstructionsView(FormsView):
         }
 
     def do_save(self, rules: str, replaces: str) -> HttpResponse:
-        set_team_rules(text=rules, replaces=replaces, **self.actor)
+        set_team_instructions(text=rules, replaces=replaces, **self.actor)
         return self.success("Saved. Agents receive the rules with their next brief.")

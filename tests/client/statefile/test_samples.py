@@ -75,6 +75,15 @@ def test_utf_8_with_a_stray_windows_byte_keeps_both():
     assert source.edited([((0, 0), "日")]) == "日".encode() + source.data
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "tail"),
+    [(HEADING * 60 + "请批准部署" * 2000, "utf-16-le", b""), ("café", "cp1252", b"\x81")],
+)
+def test_the_encoding_is_told_whatever_comes_later(text, encoding, tail):
+    source = Source(text.encode(encoding) + tail)
+    assert (source.encoding, source.text.startswith(text)) == (encoding, True)
+
+
 def test_a_file_with_no_queue_says_so(tmp_path, capsys):
     (path := tmp_path / "STATE.md").write_text("# Notes\n\n- Tidy up\n")
     _, out, err = dry_run(capsys, path, "--json")

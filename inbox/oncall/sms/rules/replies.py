@@ -9,7 +9,7 @@ from enum import Enum
 from inbox.blockers.rules.options import ACK, Option
 from inbox.core.text import without_direction_marks
 from inbox.oncall.sms.rules.segments import fits, plain
-from inbox.oncall.sms.rules.wording import replies
+from inbox.oncall.sms.rules.wording import reply_choices
 
 _QUOTES = "\"'「」"
 _WORD = r"[^\s\"'「」.,:;!?。]+"
@@ -57,7 +57,7 @@ def read_keyword(body: str, *, opt_out_type: str, opted_out: bool) -> Keyword | 
 
 def what_to_type(problem: str, number: int, options: Sequence[Option], *, link: str) -> str:
     """With no options, the person has not seen the whole question."""
-    listing = f"{problem} Reply {replies(number, options)}"
+    listing = f"{problem} Reply {reply_choices(number, options)}"
     if options and fits(listing):
         return listing
     return f'{problem} Reply "{number} {ACK}", or answer at\n{link}'

@@ -42,7 +42,7 @@ def page(questions: Sequence[Question], *, table_link: str) -> Wording:
     lines = [_heading(question)]
     lines += [plain(f"{one['word']} = {one['meaning']}") for one in question.options if one["meaning"]]
     if not question.needs_evidence and not any(map(_forgeries, lines)):
-        choices = replies(question.number, question.options, pick=question.pick)
+        choices = reply_choices(question.number, question.options, pick=question.pick)
         body = "\n".join([f"URGENT #{question.number} {lines[0]}", *lines[1:]])
         body = "\n".join([_unquoted(body), f"Reply {choices}", question.link])
         if fits(body):
@@ -50,7 +50,7 @@ def page(questions: Sequence[Question], *, table_link: str) -> Wording:
     return Wording(_cut_short(question), whole=False)
 
 
-def replies(number: int, options: Sequence[Option], *, pick: str = "") -> str:
+def reply_choices(number: int, options: Sequence[Option], *, pick: str = "") -> str:
     """Each reply starts with the row's number, since Twilio intercepts a bare STOP, CANCEL or YES."""
     words = [f'"{number} {one["word"]}"{" (its pick)" * (one["word"] == pick)}' for one in options]
     return f'{", ".join(words)} or "{number} {ACK}"'
