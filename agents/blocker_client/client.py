@@ -139,7 +139,8 @@ class Client:
         **fields: Unpack[Fields],
     ) -> Row:
         """File, wait, and close the row. Of several callers on one row, only one sees its `verdict`."""
-        wait, fields["exact"] = Wait(self._transport, timeout=timeout), True
+        fields["exact"] = True
+        wait = Wait(self._transport, timeout=timeout)
         row = self.file(action, check=check, idempotency_key=idempotency_key, **fields)
         return wait.until_taken(row, claim=uuid.uuid4().hex)
 
@@ -153,7 +154,8 @@ class Client:
         **fields: Unpack[Fields],
     ) -> Row:
         """`ask` for asyncio. Cancelling it leaves the row open."""
-        wait, fields["exact"] = Wait(self._transport, timeout=timeout), True
+        fields["exact"] = True
+        wait = Wait(self._transport, timeout=timeout)
 
         def work() -> Row:
             row = self.file(action, check=check, idempotency_key=idempotency_key, **fields)

@@ -34,9 +34,8 @@ class Waits:
     def __init__(self) -> None:
         self.releasing = False
         self.count = 0
-        self._parked: dict[
-            int, dict[asyncio.Future[WaitOutcome], WaitOutcome]
-        ] = {}  # each with how it will time out
+        # Each row's waiters, each with how it will time out.
+        self._parked: dict[int, dict[asyncio.Future[WaitOutcome], WaitOutcome]] = {}
         self._newly_parked: deque[int] = deque()
         self._look_now = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)

@@ -44,11 +44,14 @@ class Candidate:
         return upgraded if row.is_open or upgraded.parts == self.stored.parts else self.stored
 
     @cached_property
+    def is_covered_by_a_no(self) -> bool:
+        sent, keyed = self.filing.question, bool(self.filing.key)
+        return self.row.was_refused and repeats.says_nothing_new(self.question, sent, keyed=keyed)
+
+    @cached_property
     def match(self) -> Match:
-        stored, sent, keyed = self.question, self.filing.question, bool(self.filing.key)
-        found = repeats.match(stored, sent, keyed=keyed)
-        is_covered_by_a_no = self.row.was_refused and repeats.says_nothing_new(stored, sent, keyed=keyed)
-        return Match.LOOSE if is_covered_by_a_no and found not in ANSWERS_IT else found
+        found = repeats.match(self.question, self.filing.question, keyed=bool(self.filing.key))
+        return Match.LOOSE if found not in ANSWERS_IT and self.is_covered_by_a_no else found
 
     @cached_property
     def question_after_repeat(self) -> Question | None:
@@ -76,9 +79,8 @@ class Candidate:
         if row.awaits_collection and self.match in ANSWERS_IT:
             return True
         # An approval is used once, but a "no" is safe to hand out again.
-        recent_no = row.was_refused and row.answered_at is not None and now - row.answered_at < A_NO_HOLDS_FOR
-        is_old = repeats.says_nothing_new(self.question, self.filing.question, keyed=bool(self.filing.key))
-        return recent_no and is_old and not self.raises_urgency
+        is_recent = row.answered_at is not None and now - row.answered_at < A_NO_HOLDS_FOR
+        return is_recent and self.is_covered_by_a_no and not self.raises_urgency
 
 
 def repeat(candidate: Candidate, via: Route) -> None:

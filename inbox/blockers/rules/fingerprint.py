@@ -3,7 +3,6 @@
 Where a number could be either a counter or the thing asked about, it tells the rows apart.
 """
 
-import hashlib
 import json
 import re
 import unicodedata
@@ -12,6 +11,7 @@ from functools import partial
 
 from inbox.blockers.rules.options import Option
 from inbox.core.text import one_line, visible
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import DECISION_KINDS
 
 # A longer number is more likely an id, as in "Refund payment attempt 88412".
@@ -94,7 +94,7 @@ def fingerprint(
     """
     of = partial(essence, keep_times=kind in DECISION_KINDS, counter_digits=counter_digits)
     meanings = sorted((_fold(option["word"]), of(option["meaning"])) for option in options)
-    return hashlib.sha256(json.dumps([kind, of(item), of(action), meanings]).encode()).hexdigest()
+    return sha256_hex(json.dumps([kind, of(item), of(action), meanings]))
 
 
 def same_words(a: str, b: str) -> bool:

@@ -1,6 +1,5 @@
 """The question: all that a person decides on, and the digest that an answer is bound to."""
 
-import hashlib
 import hmac
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +12,7 @@ from inbox.blockers.rules.options import DEFAULT_OPTIONS, Option
 from inbox.core.inputs import evidence, label
 from inbox.core.masking import mask_credentials
 from inbox.core.text import one_line, visible
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import DECISION_KINDS, Kind
 
 SUBJECT = ("kind", "item", "action", "options")
@@ -64,7 +64,7 @@ class Question:
     @property
     def wording_hash(self) -> str:
         """Equal for rows that read the same on the table's line."""
-        return hashlib.sha256(json.dumps([plain(self.action), plain(self.options)]).encode()).hexdigest()[:32]
+        return sha256_hex(json.dumps([plain(self.action), plain(self.options)]))[:32]
 
     def hash_of(self, part: str) -> str:
         return self.hidden.get(part) or self._hash(part, plain(getattr(self, part)))

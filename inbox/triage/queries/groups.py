@@ -1,12 +1,12 @@
 """Which lines of a page stand together: those that share a key, or else an action and options."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Impact, Status, rank
 from inbox.models import Blocker, Dependency
 
@@ -28,7 +28,7 @@ class GroupKey(NamedTuple):
     @property
     def name(self) -> str:
         """Stays the same while rows come and go."""
-        return hashlib.sha256(repr(tuple(self)).encode()).hexdigest()[:12]
+        return sha256_hex(repr(tuple(self)))[:12]
 
 
 class RowGroup(NamedTuple):

@@ -1,6 +1,5 @@
 """Siblings: open rows of one agent instance with the same action and options. They share a line."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Q, QuerySet, Sum, Window
 from django.db.models.functions import RowNumber
 
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
 
@@ -92,4 +92,4 @@ def _repeated(rows: QuerySet[Blocker]) -> QuerySet[Blocker]:
 
 
 def _name(sibling_key: tuple[object, ...]) -> str:
-    return hashlib.sha256(repr(sibling_key).encode()).hexdigest()[:12]
+    return sha256_hex(repr(sibling_key))[:12]

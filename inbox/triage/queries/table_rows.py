@@ -1,6 +1,5 @@
 """A blocker as it is shown to people: with its age, what waits on it, and how it was answered before."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from inbox.blockers.queries.blockers import same_question
 from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
+from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import held_up_counts
 from inbox.models import Blocker, Dependency, PageState
@@ -83,7 +83,7 @@ class Line:
         log = (row.missing, row.repeats, row.checks, row.last_check, row.thin, row.pruned_at)
         standing = (row.status, row.note, row.impact, row.urgent, row.impact_set_by_person, self.is_snoozed)
         facts = (self.question, log, standing, self.before and self.before.pk)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+        return sha256_hex(repr(facts))[:16]
 
 
 def options_signature(options: Sequence[Option]) -> str:
@@ -91,7 +91,7 @@ def options_signature(options: Sequence[Option]) -> str:
     meanings = sorted(
         (folded(option["word"]), folded(option["meaning"]), option["fixes"]) for option in options
     )
-    return hashlib.sha256(repr(meanings).encode()).hexdigest()[:16]
+    return sha256_hex(repr(meanings))[:16]
 
 
 def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:

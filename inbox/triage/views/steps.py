@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from inbox.blockers.actions.answering import give_verdict, send_back
 from inbox.blockers.rules.bodies import MAX_NOTE
@@ -129,8 +128,15 @@ def _note(form: Form) -> str:
 
 
 def _answer(target: Target, form: Form, by: Person) -> Done:
-    read: Any = {"blocker_id": target.blocker_id, "revision": target.revision, "digest": target.digest}
-    row = give_verdict(**read, word=form.get("verdict", ""), note=_note(form), by=by, via=Route.WEB)
+    row = give_verdict(
+        blocker_id=target.blocker_id,
+        revision=target.revision,
+        digest=target.digest,
+        word=form.get("verdict", ""),
+        note=_note(form),
+        by=by,
+        via=Route.WEB,
+    )
     return Done(f"Answered {{rows}}: {row.verdict}.")
 
 

@@ -29,6 +29,7 @@ PAUSED_AGAIN = (
     "was approved would run twice. Give each question and its act a node, a `Send` or a `@task` of its own. "
     "If all that the node does before its last pause is safe to repeat, pass `repeatable=True` to {where}."
 )
+PAUSED_AFTER_ASK = PAUSED_AGAIN.format(where="the earlier `ask`")
 _CHANGED = (
     "The node asks {action!r}, but the answer that it was resumed with was given to another question. "
     "A node must ask the same questions in the same order each time that it is restarted: work out times, "
@@ -53,7 +54,7 @@ def ask(action: str, *, repeatable: bool = False, **fields: Unpack[Fields]) -> A
         )
     except GraphInterrupt:
         if any(map(was_used, replies)):
-            raise UnsafePause(PAUSED_AGAIN.format(where="the earlier `ask`")) from None
+            raise UnsafePause(PAUSED_AFTER_ASK) from None
         raise
     # A reply that version 0.1 stored, or that was made by hand, names no question.
     if not is_reply(reply) or reply.get("question", _question(value)) != _question(value):
@@ -65,7 +66,7 @@ def ask(action: str, *, repeatable: bool = False, **fields: Unpack[Fields]) -> A
         return answer
     later = replies[[id(each) for each in replies].index(id(reply)) + 1 :]
     if was_used(reply) and later:
-        raise UnsafePause(PAUSED_AGAIN.format(where="the earlier `ask`"))
+        raise UnsafePause(PAUSED_AFTER_ASK)
     # A killed process saves no mark, but the inbox knows that a later answer was handed out before.
     if was_used(reply) or any(is_reply(each) and each.get("replayed") for each in later):
         return replace(answer, approved=False, verdict=None, message=USED)
@@ -97,7 +98,7 @@ def _question(value: Mapping[str, Any]) -> str:
 def _use(reply: dict[str, Any], later: list[Any]) -> None:
     # Version 0.1 set no marks. If the node reads this before its last answer, it read it last time too.
     if "question" not in reply and later and not (is_reply(later[-1]) and "delivered" in later[-1]):
-        raise UnsafePause(PAUSED_AGAIN.format(where="the earlier `ask`"))
+        raise UnsafePause(PAUSED_AFTER_ASK)
     reply["used"] = True
 
 

@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from langgraph.types import Interrupt
 
 from blocker_client.adapters.approvals import UnsafePause
-from blocker_client.adapters.langgraph.asking import PAUSED_AGAIN, is_ask, is_reply, was_used
+from blocker_client.adapters.langgraph.asking import (
+    PAUSED_AFTER_ASK,
+    PAUSED_AGAIN,
+    is_ask,
+    is_reply,
+    was_used,
+)
 from blocker_client.adapters.langgraph.breakpoints import Breakpoint, find_breakpoint
 from blocker_client.adapters.langgraph.levels import Level
 from blocker_client.adapters.langgraph.shapes import may_have_approved
@@ -77,6 +83,6 @@ def _refuse_second_pauses(level: Level, interrupts: Mapping[str, Interrupt], *, 
             # Version 0.1 left its replies unmarked. `ask` judges those when it sees how they are read.
             earlier = [reply for reply in earlier if not is_reply(reply)]
         if any(map(was_used, earlier)):
-            raise UnsafePause(PAUSED_AGAIN.format(where="the earlier `ask`"))
+            raise UnsafePause(PAUSED_AFTER_ASK)
         if not repeatable and may_have_approved(earlier):
             raise UnsafePause(PAUSED_AGAIN.format(where="`invoke`"))
