@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Unpack
 
-from blocker_client import filing, settings
+from blocker_client import filing, older_inbox, pictures, settings
 from blocker_client.asked import AskedStore
 from blocker_client.checks import TIME_LIMIT, Check, CheckStore
 from blocker_client.errors import BlockerError, Unreachable
@@ -19,7 +19,7 @@ from blocker_client.row import Pulse, Readiness, Row
 from blocker_client.spool import Flushed, Spool
 from blocker_client.transport import Transport
 from blocker_client.verifying import Verified, verify_all
-from blocker_client.waiting import Wait, in_background
+from blocker_client.waiting import Wait, in_background, secret_route
 
 log = logging.getLogger("blocker_client")
 BEAT_TIMEOUT = 5.0  # for a client that beats: an inbox that hangs must not hold up the work for long
@@ -174,12 +174,32 @@ class Client:
     def revise(self, blocker_id: int, *, action: str | None = None, **changes: Unpack[Question]) -> Row:
         """Edit an open row. Only the fields that are given change."""
         body = filing.as_json(changes if action is None else {"action": action, **changes})
-        row = Row.from_json(self._call("PATCH", self._route(blocker_id), body))
+        body, route = filing.with_pictures_read(body), self._route(blocker_id)
+        row = Row.from_json(self._call("PATCH", route, pictures.with_uploads(self._transport, body)))
+        older_inbox.warn_of_ignored(row, body)
         # An edit of one part does not make another filer's revision of the rest this caller's own.
         if not row.digest or row.raw.get("previous_digest") == self._expected(row.id):
             self._own_digests[row.id] = row.identity
             self._asked.remember(row.id, row.identity)
         return row
+
+    def secret(self, blocker_id: int, name: str) -> str:
+        """The value of a secret input. It can be read until the row closes, for at most a day."""
+        route = self._route(blocker_id, secret_route(name))
+        with older_inbox.explaining(self._transport, "secrets"):
+            return str(self._call("GET", route, expect="value")["value"])
+
+    def reply(self, blocker_id: int, text: str) -> Row:
+        """Answer a person's message. The row stays open."""
+        with older_inbox.explaining(self._transport, "messages"):
+            return Row.from_json(self._call("POST", self._route(blocker_id, "/messages"), {"text": text}))
+
+    def attach(self, picture: pictures.Picture) -> int:
+        """Upload a picture, and return the id for `attachments`. The inbox drops it after a day unused."""
+        content = pictures.read_picture(picture)
+        self._send_kept()
+        older_inbox.require(self._transport, "pictures")
+        return pictures.upload(self._transport, content)
 
     def close(self, blocker_id: int, note: str = "") -> Row:
         """Say that the answer was acted on, or withdraw an open row. Harmless to repeat."""

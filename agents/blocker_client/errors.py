@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 NOT_THE_INBOX = "not_the_inbox"  # the `code` of a refusal that came from a proxy or another server
+OLDER_INBOX = "older_inbox"  # the `code` of a refusal of what the inbox is too old to do
 
 
 class BlockerError(Exception):

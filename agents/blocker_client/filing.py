@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -9,13 +11,16 @@ from datetime import UTC, date, datetime
 from typing import Any, TypedDict
 
 from blocker_client.checks import Check
+from blocker_client.pictures import Picture, read_picture
 from blocker_client.row import Option, Row
 from blocker_client.state import digest
-from blocker_client.transport import header_value
+from blocker_client.transport import as_utf8, header_value
 
 # The inbox keeps 16 KB of a text. Cutting far above that leaves the last cut, and its advice, to the inbox.
 _EVIDENCE_CHARACTERS = 40_000
 _EVIDENCE_BYTES = 800_000
+_NEVER_CUT = ("body", "links", "inputs")
+_LISTS = ("options", "attempted", "depends_on", "links", "attachments", "inputs")
 
 
 class Question(TypedDict, total=False):
@@ -28,6 +33,13 @@ class Question(TypedDict, total=False):
     missing: str | None
     options: Sequence[str | Option | Mapping[str, Any]] | None
     recommended: str | None
+    body: str | None
+    body_format: str | None
+    editable: bool | None
+    links: Sequence[str | Mapping[str, Any]] | None
+    #: Paths, bytes, or the ids of uploads.
+    attachments: Sequence[Picture | int] | None
+    inputs: Sequence[str | Mapping[str, Any]] | None
 
 
 class Fields(Question, total=False):
@@ -42,6 +54,7 @@ class Fields(Question, total=False):
 
 @dataclass(frozen=True)
 class Filing:
+    #: The request. Its `attachments` hold the bytes of the pictures that are still to be uploaded.
     body: dict[str, Any]
     instance: str
     idempotency_key: str
@@ -52,6 +65,10 @@ class Filing:
 
     def spooled_row(self) -> Row:
         reply = {**self.body, "id": None, "status": "spooled", "verdict": None, "note": None}
+        if "attachments" in reply:
+            reply["attachments"] = [
+                None if isinstance(each, bytes) else each for each in reply["attachments"]
+            ]
         simple = ("action", "impact", "urgent", "kind", "item", "key", "missing", "recommended", "exact")
         shown = {name: self.body[name] for name in simple if name in self.body}
         return Row(id=Ticket(self), status="spooled", raw=reply, **shown)
@@ -79,7 +96,7 @@ def prepare(
     key = idempotency_key or uuid.uuid4().hex
     if len(header_value(key)) > 255:
         key = digest(key)
-    body = tidy({"action": action, **fields})
+    body = with_pictures_read(tidy({"action": action, **fields}))
     spooled = [each for each in body.get("depends_on", ()) if isinstance(each, Ticket)]
     if spooled:
         body["depends_on"] = [each for each in body["depends_on"] if not isinstance(each, Ticket)]
@@ -93,13 +110,28 @@ def tidy(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def as_json(fields: Mapping[str, Any]) -> dict[str, Any]:
     body = dict(fields)
-    for name in ("options", "attempted", "depends_on"):
+    for name in _LISTS:
         if (entries := body.get(name)) is not None:
-            entries = [entries] if isinstance(entries, str | int | Mapping | Option) else entries
-            body[name] = [asdict(each) if isinstance(each, Option) else each for each in entries]
+            is_one = isinstance(entries, str | bytes | int | os.PathLike | Mapping | Option)
+            body[name] = [_entry_as_json(each) for each in ([entries] if is_one else entries)]
     if isinstance(when := body.get("filed_at"), date):
         body["filed_at"] = (when.astimezone() if isinstance(when, datetime) else when).isoformat()
     return body
+
+
+def _entry_as_json(entry: object) -> object:
+    if isinstance(entry, Option):
+        # A filing that says nothing of `declines` must stay the request that its idempotency key was used for.
+        return {name: value for name, value in asdict(entry).items() if (name, value) != ("declines", None)}
+    return os.fspath(entry) if isinstance(entry, os.PathLike) else entry
+
+
+def with_pictures_read(body: dict[str, Any]) -> dict[str, Any]:
+    """Paths become bytes at once, so that a filing that is sent later shows what the file holds now."""
+    if not body.get("attachments"):
+        return body
+    read = [read_picture(each) if isinstance(each, str | bytes) else each for each in body["attachments"]]
+    return {**body, "attachments": read}
 
 
 def cut(text: str, limit: int) -> str:
@@ -112,9 +144,12 @@ def cut(text: str, limit: int) -> str:
 def _with_evidence_cut(body: dict[str, Any]) -> dict[str, Any]:
     """Evidence is cut, never refused: a build log must not push a filing past the 1 MB of a request."""
     attempts = body.get("attempted", [])
+    whole = {name: body[name] for name in _NEVER_CUT if name in body}
+    room = _EVIDENCE_BYTES - (len(as_utf8(json.dumps(whole, ensure_ascii=False))) if whole else 0)
     # Six bytes is the most that JSON spends on a character, and an attempt has two texts.
-    limit = max(2, min(_EVIDENCE_CHARACTERS, _EVIDENCE_BYTES // (6 * (2 * len(attempts) + 1))))
-    if len(ascii(body)) * 2 < _EVIDENCE_BYTES:
+    limit = max(2, min(_EVIDENCE_CHARACTERS, room // (6 * (2 * len(attempts) + 1))))
+    rest = {name: value for name, value in body.items() if name not in (*_NEVER_CUT, "attachments")}
+    if len(ascii(rest)) * 2 < room:
         return body
 
     def shorten(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any, Self
@@ -10,14 +10,44 @@ from typing import Any, Self
 from blocker_client.errors import Unreachable
 from blocker_client.state import digest as short_digest
 
+_NOES = ("decline", "deny", "reject", "no")
+
 
 @dataclass(frozen=True)
 class Option:
-    """One word that a person can answer with. `fixes` means "I have removed the obstacle"."""
+    """One word that a person can answer with. `fixes` means "I have removed the obstacle".
+
+    `declines` marks it as a no. Left at None, `decline`, `deny`, `reject` and `no` are noes.
+    """
 
     word: str
     meaning: str = ""
     fixes: bool = False
+    # Not compared, so that an option as it was filed equals the inbox's, which has this filled in.
+    declines: bool | None = field(default=None, compare=False)
+
+    @property
+    def is_no(self) -> bool:
+        return self.word.casefold() in _NOES if self.declines is None else self.declines
+
+
+class Secrets(Mapping[str, str]):
+    """Secret values by name. Printing or logging this shows only the names."""
+
+    def __init__(self, values: Mapping[str, str] | None = None) -> None:
+        self._values = dict(values or {})
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"<secrets: {', '.join(self) or 'none'}>"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +96,26 @@ class Row:
     exact: bool = False
     masked: tuple[str, ...] = ()
     other_wordings: tuple[str, ...] = ()
+    #: None in a list, as `edited_body` is. `body_length` and `edited` say whether `get` would give one.
+    body: str | None = None
+    body_format: str | None = None
+    body_length: int = 0
+    editable: bool = False
+    edited: bool = False
+    edited_body: str | None = None
+    #: Each has `url` and `label`.
+    links: tuple[Mapping[str, Any], ...] = ()
+    attachments: tuple[int, ...] = ()
+    #: Each has `name`, `label`, `type` and `for`.
+    inputs: tuple[Mapping[str, Any], ...] = ()
+    #: What the person typed, by name. A secret's name maps to None.
+    values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    #: Each has `from`, `by` (`person` or `agent`), `text` and `at`.
+    messages: tuple[Mapping[str, Any], ...] = ()
+    #: Filled by `ask` and `take`, for the caller who took the answer.
+    secrets: Secrets = field(default_factory=Secrets, repr=False, compare=False)
+    #: The body as this caller filed it, where the inbox shows a masked one.
+    unmasked_body: str | None = field(default=None, repr=False, compare=False)
     #: Of the question as it stands. Empty from an inbox that is older than digests.
     digest: str = ""
     #: Of the question that was sent, in the reply to a filing.
@@ -86,7 +136,10 @@ class Row:
                 known[name] = datetime.fromisoformat(value)
             elif name == "options":
                 known[name] = tuple(
-                    Option(each["word"], each.get("meaning") or "", bool(each.get("fixes"))) for each in value
+                    Option(
+                        each["word"], each.get("meaning") or "", bool(each.get("fixes")), each.get("declines")
+                    )
+                    for each in value
                 )
             elif isinstance(value, list):
                 known[name] = tuple(value)
@@ -112,10 +165,13 @@ class Row:
         return row.without_verdict() if row.other_question else row
 
     def without_verdict(self) -> Self:
+        """The row without its verdict, and without all that came with it."""
         if self.verdict is None:
             return self
+        carried: dict[str, Any] = {"values": {}, "edited": False, "edited_body": None}
         raw = {**self.raw, "verdict": None, "spent_verdict": self.verdict}
-        return replace(self, verdict=None, spent_verdict=self.verdict, raw=raw)
+        raw |= {name: empty for name, empty in carried.items() if name in raw}
+        return replace(self, verdict=None, spent_verdict=self.verdict, secrets=Secrets(), raw=raw, **carried)
 
     def text_digest(self, *, with_missing: bool = False) -> str:
         options = [(option.word, option.meaning, option.fixes) for option in self.options]
@@ -126,7 +182,32 @@ class Row:
     def fixed(self) -> bool:
         """Whether the verdict says that the obstacle is gone."""
         word = (self.verdict or "").casefold()
+        if self.is_no(word):
+            return False
         return word == "done" or any(each.fixes and each.word.casefold() == word for each in self.options)
+
+    def is_no(self, word: str) -> bool:
+        """Whether this word, as a verdict on this row, permits nothing."""
+        same = (option for option in self.options if option.word.casefold() == word.casefold())
+        return next(same, Option(word)).is_no
+
+    @property
+    def approved_body(self) -> str | None:
+        """The person's edit, else the body.
+
+        None without a verdict, after a no, and where only a masked copy of the body is at hand.
+        """
+        if self.verdict is None or self.is_no(self.verdict):
+            return None
+        if self.edited:
+            return self.edited_body
+        return self.unmasked_body if "body" in self.masked else self.body
+
+    @property
+    def secret_names(self) -> tuple[str, ...]:
+        """Of the secrets that came with the verdict."""
+        asked = (each["name"] for each in self.inputs if each["type"] == "secret")
+        return tuple(name for name in asked if name in self.values)
 
 
 @dataclass(frozen=True)

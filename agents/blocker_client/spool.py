@@ -6,15 +6,16 @@ inbox or as another agent. It records its instance, and any copy that shares the
 
 from __future__ import annotations
 
+import base64
 import glob
 import logging
 import os
 import re
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from blocker_client import state
+from blocker_client import older_inbox, pictures, state
 from blocker_client.asked import DAYS_KEPT, AskedStore
 from blocker_client.checks import Check, CheckStore
 from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable
@@ -28,6 +29,7 @@ log = logging.getLogger("blocker_client")
 NOBODY_PAGED = "URGENT BLOCKER NOT DELIVERED: NOBODY HAS BEEN PAGED. Reach a person some other way:"
 FAULTS_OF_A_FILING = (400, 413, 422)
 _LOCK_PATIENCE = 5.0
+_WITH_PICTURES = 2  # the version of an entry that a client from before pictures must leave alone
 
 
 @dataclass
@@ -54,7 +56,7 @@ class Spool:
     def keep(self, filing: Filing, *, because: BlockerError) -> Row:
         refuse_if_plainly_wrong(filing.body)
         try:
-            state.write_json(self._path(filing), asdict(filing))
+            _write(self._path(filing), filing)
         except OSError as error:
             raise BlockerError(
                 f"{because} The filing could NOT be kept either ({error}). "
@@ -68,7 +70,7 @@ class Spool:
     def deliver(self, filing: Filing, *, late: bool) -> Row:
         """Send a filing, keep its check, and then drop its entry. Its key makes a second send harmless."""
         options = {"idempotency_key": filing.idempotency_key, "instance": filing.instance}
-        sent = self._with_prerequisites(filing)
+        sent = self._with_uploads(self._with_prerequisites(filing), instance=filing.instance)
         body = {"filed_at": filing.made_at, **sent} if late else sent
         try:
             reply = self._transport.send("POST", "/blockers", body, **options)
@@ -77,8 +79,11 @@ class Spool:
                 raise
             # This machine's clock runs ahead of the inbox's.
             reply = self._transport.send("POST", "/blockers", sent, **options)
-        owner = self._settings_of(filing.instance)
-        row = AskedStore(owner).remember_filing(Row.from_json(reply), filing.body)
+        owner, row = self._settings_of(filing.instance), Row.from_json(reply)
+        older_inbox.check_reply(self._transport, row, filing.body, instance=filing.instance)
+        row = AskedStore(owner).remember_filing(row, filing.body)
+        if "body" in row.masked and not row.other_question:
+            row = replace(row, unmasked_body=filing.body.get("body"))
         if filing.check and row.status != "closed" and reply.get("match") != "other":
             _keep_check(owner, row, filing.check)
         if late:
@@ -143,6 +148,12 @@ class Spool:
             log.warning("A filing is sent without a prerequisite that was refused: %s", filing.body["action"])
         return {**filing.body, "depends_on": [*filing.body["depends_on"], *numbers]}
 
+    def _with_uploads(self, body: dict[str, Any], *, instance: str) -> dict[str, Any]:
+        if body.get("attachments"):
+            refuse_if_plainly_wrong(body)  # before it uses up any of the quota
+        older_inbox.check_before_filing(self._transport, body)
+        return pictures.with_uploads(self._transport, body, instance=instance)
+
     def _number_of(self, key: str) -> int | None:
         """Of a filing that was spooled. None if the inbox refused it."""
         # The entry is read first: its number is kept before it is dropped.
@@ -178,17 +189,34 @@ def _keep_check(owner: Settings, row: Row, check: Check) -> None:
         log.warning("#%d is filed, but its check could not be kept: %s", row.id, error)
 
 
+def _write(path: str, filing: Filing) -> None:
+    """Pictures go inside the entry, so that they are kept, moved and dropped with it in one step."""
+    record, attachments = asdict(filing), filing.body.get("attachments", ())
+    if not any(isinstance(each, bytes) for each in attachments):
+        state.write_json(path, record)
+        return
+    record["body"]["attachments"] = [
+        base64.b64encode(each).decode() if isinstance(each, bytes) else each for each in attachments
+    ]
+    state.write_json(path, record, version=_WITH_PICTURES)
+
+
 def _read(path: str) -> Filing | None:
-    record = state.read_json(path)
+    record = state.read_json(path, version=_WITH_PICTURES)
     if record is None:
         return None
     shape = {"body": dict, "instance": str, "idempotency_key": str, "made_at": str}
     try:
         if not all(isinstance(record[name], kind) for name, kind in shape.items()):
             raise TypeError("a field has the wrong type")
+        if record["version"] == _WITH_PICTURES:
+            record["body"]["attachments"] = [
+                base64.b64decode(each) if isinstance(each, str) else each
+                for each in record["body"]["attachments"]
+            ]
         check = Check(**record["check"]) if record.get("check") else None
         return Filing(
             check=check, after=tuple(record.get("after", ())), **{name: record[name] for name in shape}
         )
-    except (KeyError, TypeError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise state.UnreadableState(f"Cannot read {path}: it is not a filing ({error}).") from error

@@ -7,6 +7,7 @@ its socket can be shut from another thread when an async wait is cancelled.
 from __future__ import annotations
 
 import http.client
+import io
 import json
 import os
 import random
@@ -24,7 +25,10 @@ from blocker_client import __version__
 from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, SettingsError, Unreachable
 from blocker_client.settings import Settings
 
+Payload = Mapping[str, Any] | bytes
+
 MAX_REQUEST_BYTES = 1_000_000
+_QUOTAS = ("too_many_open", "upload_quota")  # 429s that no short pause will mend
 _FIRST_PAUSE = 0.1
 _RETRY_WITHIN = 3.0
 _HEADER_SAFE = "".join(chr(code) for code in range(0x20, 0x7F) if chr(code) not in '%"')
@@ -68,7 +72,7 @@ class Transport:
         except ValueError as error:
             raise SettingsError(f"BLOCKER_URL is not an address: {settings.url!r} ({error}).") from error
 
-    def send(self, method: str, route: str, body: Mapping[str, Any] | None = None, **options: Any) -> Any:
+    def send(self, method: str, route: str, body: Payload | None = None, **options: Any) -> Any:
         """`send_once`, tried again after a quick failure. Only for requests that are harmless to repeat."""
         started = time.monotonic()
         for attempt in range(self._retries):
@@ -85,7 +89,7 @@ class Transport:
         self,
         method: str,
         route: str,
-        body: Mapping[str, Any] | None = None,
+        body: Payload | None = None,
         *,
         query: Mapping[str, Any] | None = None,
         idempotency_key: str | None = None,
@@ -97,7 +101,7 @@ class Transport:
     ) -> Any:
         target = f"/api/v1{route}"
         if given := {name: value for name, value in (query or {}).items() if value is not None}:
-            target += "?" + urlencode({name: _as_utf8(str(value)) for name, value in given.items()})
+            target += "?" + urlencode({name: as_utf8(str(value)) for name, value in given.items()})
         headers = {"Idempotency-Key": header_value(idempotency_key)} if idempotency_key else {}
         reply, content = self.exchange(
             method, target, body, headers, instance=instance, timeout=timeout, cancellation=cancellation
@@ -108,7 +112,7 @@ class Transport:
         self,
         method: str,
         target: str,
-        body: Mapping[str, Any] | None,
+        body: Payload | None,
         headers: Mapping[str, str],
         *,
         instance: str | None = None,
@@ -124,9 +128,13 @@ class Transport:
         }
         if instance := self.settings.instance if instance is None else instance:
             headers["Blocker-Instance"] = header_value(instance)
-        if body is not None:
+        payload: io.BytesIO | bytes | None = None
+        if isinstance(body, bytes):
+            headers |= {"Content-Type": "application/octet-stream", "Content-Length": str(len(body))}
+            payload = io.BytesIO(body)  # sent in blocks, so that a slow line has the timeout for each
+        elif body is not None:
             headers["Content-Type"] = "application/json"
-        payload = None if body is None else encode(body)
+            payload = encode(body)
         connection, prefix, proxy_headers = self._connection(timeout or self.timeout)
         try:
             connection.connect()
@@ -201,7 +209,7 @@ class Transport:
         stranger = f"{url} answered {status} {reply.reason}, but not as an inbox does. Is BLOCKER_URL right?"
         if status < 300:
             raise Unreachable(stranger, status=status)
-        if status >= 500 or status == 408 or (status == 429 and problem.get("code") != "too_many_open"):
+        if status >= 500 or status == 408 or (status == 429 and problem.get("code") not in _QUOTAS):
             wait = reply.getheader("Retry-After") or ""
             raise Unreachable(
                 f"The inbox at {url} is not available ({status} {detail.rstrip('.') or reply.reason}).",
@@ -222,17 +230,17 @@ class Transport:
 
 def header_value(text: str) -> str:
     """Percent-encode what a header cannot carry: line ends, and letters outside ASCII."""
-    return quote(_as_utf8(text), safe=_HEADER_SAFE)
+    return quote(as_utf8(text), safe=_HEADER_SAFE)
 
 
 def encode(body: Mapping[str, Any]) -> bytes:
-    payload = _as_utf8(json.dumps(body, ensure_ascii=False))
+    payload = as_utf8(json.dumps(body, ensure_ascii=False))
     if len(payload) > MAX_REQUEST_BYTES:
         raise Refused(f"The request holds {len(payload):,} bytes, and the inbox takes 1 MB.", status=413)
     return payload
 
 
-def _as_utf8(text: str) -> bytes:
+def as_utf8(text: str) -> bytes:
     """Bytes that the locale could not decode arrive as lone surrogates. They are often good UTF-8."""
     try:
         return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace").encode()

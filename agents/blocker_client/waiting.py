@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
+from urllib.parse import quote
 
 from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
@@ -208,6 +209,11 @@ async def in_background(wait: Wait, work: Callable[[], Row]) -> Row:
     finally:
         wait.cancellation.cancel()
         executor.shutdown(wait=False)
+
+
+def secret_route(name: str) -> str:
+    """What follows a row's own route."""
+    return f"/secrets/{quote(name, safe='')}"
 
 
 def _spent(row: Row) -> Row:
