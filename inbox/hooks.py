@@ -2,6 +2,7 @@
 
 from inbox.models import Agent, Blocker, Person
 from inbox.notices.callbacks import actions as callbacks
+from inbox.notices.queries import MESSAGE
 from inbox.oncall.actions import paging, texts
 
 
@@ -15,6 +16,10 @@ def needs_no_paging(blocker: Blocker) -> None:
 
 def answered(blocker: Blocker) -> None:
     callbacks.queue_callback(blocker)
+
+
+def asked_back(blocker: Blocker) -> None:
+    callbacks.queue_callback(blocker, purpose=MESSAGE)
 
 
 def agent_may_page(agent: Agent) -> None:

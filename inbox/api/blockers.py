@@ -10,13 +10,14 @@ from inbox.api import schemas
 from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, PersonToken
 from inbox.api.parking import park
 from inbox.api.schemas import reply
-from inbox.blockers.actions import answering, closing, collecting, editing, filing
+from inbox.blockers.actions import answering, closing, collecting, editing, filing, messaging, secrets
 from inbox.blockers.queries.blockers import page_of_blockers
-from inbox.blockers.queries.serializers import as_row, as_rows
+from inbox.blockers.queries.serializers import Row, as_row, as_rows
 from inbox.blockers.rules import bodies
 from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_statuses
+from inbox.models import Person, Reader
 
 MAX_LIMIT = 200
 _IDEMPOTENCY_KEY = {
@@ -44,6 +45,11 @@ def idempotency_key(request: HttpRequest) -> str:
     return str(request.META.get("HTTP_IDEMPOTENCY_KEY", ""))
 
 
+def _shown_to(reader: Reader, row: Row) -> Row:
+    """A link may let whoever opens it give consent, so a viewer gets none."""
+    return row | {"links": []} if isinstance(reader, Person) and not reader.can_answer else row
+
+
 @router.post(
     "/blockers",
     auth=agents_only,
@@ -64,15 +70,16 @@ def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     filters, limit = query.model_dump(include={"item", "agent", "cursor"}), min(query.limit, MAX_LIMIT)
     found, following = page_of_blockers(request.auth, statuses=statuses, limit=limit, **filters)
     rows = collecting.collect(found, reader=request.auth, via=Route.API)
-    return reply({"items": as_rows(rows), "next": following})
+    return reply({"items": [_shown_to(request.auth, row) for row in as_rows(rows)], "next": following})
 
 
 @router.get("/blockers/{id}", response=schemas.Row)
 def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0)] = 0) -> HttpResponse:
-    """With `wait`, returns once the row is not open, or after that many seconds (at most 50)."""
+    """With `wait`, returns once the row is not open, a person asks back, or the seconds (at most 50) pass."""
     blocker = collecting.read_blocker(blocker_id=id, reader=request.auth, via=Route.API)
-    response = reply(as_row(blocker))
-    if wait and blocker.is_open:
+    should_wait = wait and blocker.is_open and not messaging.deliver_message(blocker, reader=request.auth)
+    response = reply(_shown_to(request.auth, as_row(blocker)))
+    if should_wait:
         park(response, blocker_id=id, seconds=wait)
     return response
 
@@ -81,7 +88,7 @@ def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0
 def edit_blocker(request: AgentRequest, id: int, body: bodies.EditBody) -> HttpResponse:
     """Changes an open row without counting a repeat."""
     blocker, previous = editing.edit_blocker(blocker_id=id, body=body, filer=request.auth, via=Route.API)
-    row = as_row(blocker, extra_advice=unknown_field_advice(body, *body.options))
+    row = as_row(blocker, extra_advice=unknown_field_advice(body, *body.entries))
     return reply(row if previous == blocker.digest else row | {"previous_digest": previous})
 
 
@@ -109,8 +116,17 @@ def claim_answer(request: AgentRequest, id: int, body: bodies.ClaimBody) -> Http
 @router.post("/blockers/{id}/verdict", auth=people_only, response=schemas.Row)
 def give_verdict(request: PersonRequest, id: int, body: bodies.VerdictBody) -> HttpResponse:
     """The first answer wins."""
-    given = body.model_dump(include={"note", "revision", "digest"})
-    row = answering.give_verdict(blocker_id=id, word=body.verdict, by=request.auth, via=Route.API, **given)
+    row = answering.give_verdict(
+        blocker_id=id,
+        word=body.verdict,
+        revision=body.revision,
+        digest=body.digest,
+        note=body.note,
+        values=body.values,
+        edit=body.body,
+        by=request.auth,
+        via=Route.API,
+    )
     return reply(as_row(row))
 
 
@@ -121,3 +137,21 @@ def send_back(request: PersonRequest, id: int, body: bodies.ReturnBody) -> HttpR
         blocker_id=id, note=body.note, revision=body.revision, by=request.auth, via=Route.API
     )
     return reply(as_row(blocker))
+
+
+@router.post("/blockers/{id}/messages", response=schemas.Row)
+def send_message(request: AnyRequest, id: int, body: bodies.MessageBody) -> HttpResponse:
+    """A person's question back, or the agent's reply. The row stays open."""
+    return reply(
+        as_row(messaging.send_message(blocker_id=id, text=body.text, by=request.auth, via=Route.API))
+    )
+
+
+@router.get("/blockers/{id}/secrets/{name}", auth=agents_only, response=schemas.SecretValue)
+def read_secret(request: AgentRequest, id: int, name: str) -> HttpResponse:
+    """For the filer alone. Read it before you close the row, which wipes it."""
+    response = reply(
+        {"value": secrets.read_secret(blocker_id=id, name=name, filer=request.auth, via=Route.API)}
+    )
+    response["Cache-Control"] = "no-store"
+    return response

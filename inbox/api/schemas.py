@@ -8,6 +8,8 @@ from django.http import HttpResponse
 from pydantic import BaseModel, Field
 
 from inbox.blockers.rules.advice import Guidance
+from inbox.blockers.rules.drafts import BodyFormat
+from inbox.blockers.rules.inputs import InputType
 from inbox.blockers.rules.repeats import Match
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Status
 
@@ -29,6 +31,26 @@ class Option(BaseModel):
     word: str
     meaning: str
     fixes: bool
+    declines: bool | None = Field(None, description="Given unless it is the default for the word.")
+
+
+class Link(BaseModel):
+    url: str
+    label: str
+
+
+class InputField(BaseModel):
+    name: str
+    label: str
+    type: InputType
+    words: list[str] = Field(alias="for")
+
+
+class Message(BaseModel):
+    sender: str = Field(alias="from")
+    by: Literal["person", "agent"]
+    text: str
+    at: datetime
 
 
 class Check(BaseModel):
@@ -45,7 +67,7 @@ class Answer(BaseModel):
     answered_at: datetime | None
 
 
-class Row(Answer):
+class ListedRow(Answer):
     url: str
     agent: str
     project: str
@@ -61,6 +83,15 @@ class Row(Answer):
     missing: str | None
     options: list[Option]
     recommended: str | None
+    body_format: BodyFormat | None
+    body_length: int = Field(description="In characters.")
+    editable: bool
+    links: list[Link]
+    attachments: list[int]
+    inputs: list[InputField]
+    values: dict[str, str | float | None] = Field(description="A secret's name maps to null.")
+    edited: bool = Field(description="The verdict is about `edited_body`, which a list leaves out.")
+    messages: list[Message]
     depends_on: list[int]
     exact: bool
     masked: list[str] = Field(description="The parts of the question in which something was masked.")
@@ -81,6 +112,11 @@ class Row(Answer):
     close_note: str | None
 
 
+class Row(ListedRow):
+    body: str | None
+    edited_body: str | None = Field(description="The person's text, or null if they changed nothing.")
+
+
 class FiledRow(Row):
     asked_digest: str = Field(description="The digest of the question that this request sent.")
     match: Match | None = Field(
@@ -94,8 +130,16 @@ class EditedRow(Row):
 
 
 class Rows(BaseModel):
-    items: list[Row]
+    items: list[ListedRow]
     next: str | None
+
+
+class Upload(BaseModel):
+    id: int
+
+
+class SecretValue(BaseModel):
+    value: str
 
 
 class Blocking(BaseModel):

@@ -46,6 +46,7 @@ class Config:
     twilio_from: str = _setting("TWILIO_FROM", readers.twilio_sender, "")
     twilio_api_url: str = _setting("INBOX_TWILIO_API_URL", readers.web_address, "")
     max_open_per_agent: int = _setting("INBOX_MAX_OPEN_PER_AGENT", readers.count, 500)
+    upload_mb_per_agent_per_day: int = _setting("INBOX_UPLOAD_MB_PER_AGENT_PER_DAY", readers.count, 100)
     requests_per_minute: int = _setting("INBOX_REQUESTS_PER_MINUTE", readers.count, 6000)
     metrics_token: str = _setting("INBOX_METRICS_TOKEN", str, "", secret=True)
     prune_evidence_after: timedelta | None = _setting(

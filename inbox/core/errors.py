@@ -58,8 +58,8 @@ class Invalid(Refused):
 class TooMany(Refused):
     status = 429
 
-    def __init__(self, detail: str, *, code: str, retry_after: int) -> None:
-        super().__init__(detail, code=code)
+    def __init__(self, detail: str, *, code: str, retry_after: int, field: str = "") -> None:
+        super().__init__(detail, code=code, field=field)
         self.retry_after = retry_after
 
 

@@ -27,7 +27,8 @@ def sign_in_url(token: str) -> str:
 
 def curl_line(token: str) -> str:
     body = (
-        '{"action": "Approve the first blocker", "options": ["approve", "reject"], "recommended": "approve"}'
+        '{"action": "Approve the first blocker", "kind": "policy", "missing": "A first answer from you", '
+        '"options": ["approve", "reject"], "recommended": "approve"}'
     )
     return (
         f"curl {shlex.quote(base_url() + '/api/v1/blockers')} -H 'Authorization: Bearer {token}' -d '{body}'"

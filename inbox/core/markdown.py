@@ -37,3 +37,24 @@ def inline(text: str) -> str:
     if start := _BLOCK_START.match(line):
         return f"{start[0]}\\{line[start.end() :]}"
     return line
+
+
+def exact_line(text: str) -> str:
+    """As `inline`, for a reader of the source who may copy it: a code span takes the place of escapes."""
+    line = one_line(visible(text))
+    if inline(line) == line:
+        return line
+    ticks, gap = _backticks_around(line, at_least=1), " " * ("`" in line)
+    return f"{ticks}{gap}{line}{gap}{ticks}"
+
+
+def exact(text: str) -> str:
+    """The text unchanged, to follow a label's colon: on the same line if it can, else in a fenced block."""
+    if text == one_line(visible(text)):
+        return f" {exact_line(text)}"
+    fence = _backticks_around(text, at_least=3)
+    return f"\n{fence}\n{text}\n{fence}"
+
+
+def _backticks_around(text: str, *, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])

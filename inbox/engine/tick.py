@@ -7,7 +7,9 @@ from datetime import datetime
 from django.db import DatabaseError, InterfaceError, connection
 from django.utils import timezone
 
+from inbox.blockers.actions.attachments import drop_unused_uploads
 from inbox.blockers.actions.pruning import prune_evidence
+from inbox.blockers.actions.secrets import wipe_old_secrets
 from inbox.core.state import record_run
 from inbox.engine.delivery import deliver, due_messages
 from inbox.fleet.tick import detect_stalls
@@ -22,7 +24,8 @@ Dispatch = Callable[[int], object]
 
 def tick(now: datetime, dispatch: Dispatch = deliver) -> None:
     """`dispatch` is given each due message's id, and must call `deliver` with it, now or elsewhere."""
-    for step in (advance_paging, escalate, send_digests, detect_stalls, prune_evidence):
+    tidying = (wipe_old_secrets, prune_evidence, drop_unused_uploads)
+    for step in (advance_paging, escalate, send_digests, detect_stalls, *tidying):
         _run(step, now)
     _dispatch_due(dispatch)
     record_run(LastRun.Job.TICK, at=now)

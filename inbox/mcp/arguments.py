@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS, CheckBody, CloseBody
+from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS, CheckBody, CloseBody, MessageBody
 from inbox.core.errors import Refused
 from inbox.core.inputs import Body, Input, RowId, read
 from inbox.core.json_body import read_json
@@ -20,6 +20,7 @@ _DESCRIPTIONS = {
     "command": "What you ran or did.",
     "meaning": "What you will do on this answer.",
     "note": "What you did with the answer, or why you withdraw the question.",
+    "text": "Your reply, in at most 4,000 characters.",
     "chose": "What you decided.",
     "why": "Your reason, in a sentence or two.",
     "item": "The piece of work that it belongs to, such as a ticket number.",
@@ -43,6 +44,10 @@ class WaitArguments(Input):
 
 
 class CheckArguments(CheckBody):
+    id: BlockerId
+
+
+class MessageArguments(MessageBody):
     id: BlockerId
 
 

@@ -15,6 +15,7 @@ from inbox.core.vocabulary import Status
 
 logger = logging.getLogger(__name__)
 
+_LONGEST_ECHO = 2000  # A longer body would fill the model's context, so it comes only with a verdict.
 _AFTER_A_REFUSAL: dict[type[Refused], str] = {
     Invalid: "Nothing was stored. Correct that, and call the tool again.",
     NotFound: "get_brief lists your blockers with their numbers.",
@@ -34,7 +35,9 @@ def data_result(data: Mapping[str, Any], *next_steps: str) -> CallToolResult:
 
 
 def row_result(row: Row) -> CallToolResult:
-    return data_result(row, f"#{row['id']} {_next_step(row)}")
+    if row["status"] != Status.ANSWERED and row["body_length"] > _LONGEST_ECHO:
+        row = {name: value for name, value in row.items() if name != "body"}
+    return data_result(row, " ".join([f"#{row['id']} {_next_step(row)}", *_about_additions(row)]))
 
 
 def failure(refusal: Refused) -> CallToolResult:
@@ -55,7 +58,21 @@ def as_refusal(error: Exception) -> Refused:
     return Refused("The inbox failed on this call. Its log has the cause: tell a person.", status=500)
 
 
+def _about_additions(row: Row) -> list[str]:
+    if row["status"] != Status.ANSWERED:
+        return []
+    said = ["The person edited the body: use `edited_body`, and not your own."] * row["edited"]
+    return said + [
+        f"`{name}` is a secret, which no tool shows: before you close the blocker, pipe `blocker wait "
+        f"{row['id']} --print {name}` to where it belongs."
+        for name, value in row["values"].items()
+        if value is None
+    ]
+
+
 def _next_step(row: Row) -> str:
+    if row["guidance"] == "reply":
+        return "has no answer yet, and a person asks you something in `messages`. Reply with send_message."
     if row["status"] == Status.OPEN and row.get("match") == Match.PARTIAL:
         return "is open, and states more than you did. Its answer will be to all of it, so read it first."
     if row["status"] == Status.OPEN:

@@ -1,4 +1,4 @@
-"""The seven tools, over the same actions as the API."""
+"""The tools, over the same actions as the API."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,12 +8,12 @@ from typing import Any
 from mcp import types
 from mcp.types import CallToolResult
 
-from inbox.blockers.actions import closing, collecting, decisions, filing
+from inbox.blockers.actions import closing, collecting, decisions, filing, messaging
 from inbox.blockers.queries.serializers import Row, as_row, decision_row
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS, DecisionBody, FilingBody
 from inbox.core.errors import Refused
 from inbox.core.inputs import Body, Input, shown_name
-from inbox.core.vocabulary import Route, Status
+from inbox.core.vocabulary import Route
 from inbox.fleet.actions import heartbeats
 from inbox.fleet.rules.heartbeats import HeartbeatBody
 from inbox.mcp import arguments
@@ -80,31 +80,38 @@ def report_blocker(filer: Filer, body: FilingBody) -> CallToolResult:
     """Hand a person what only a person can do: sign in, pay, grant access, decide a policy, settle an
     ambiguity. If a hook, permission or rule refused you, stop and report it here with kind `refusal`: that
     ends the attempt. Say what you attempted, what is missing, and one-word options with your pick, so that
-    one word answers. It returns at once with the blocker's `id`; reporting the same thing again makes no
-    second row. Then take work that does not depend on it, and read the answer later with check_blocker or
-    get_brief."""
+    one word answers. Put a draft, plan, diff or command to be approved in `body`, whole, and set `editable`
+    if you can use a corrected one. Put a page that they must open in `links`, and a screenshot in
+    `attachments`. For an id, an amount or a code, ask with `inputs`; for a key or password, use type `secret`
+    and never ask for it in a note. It returns at once with the blocker's `id`; reporting the same thing again
+    makes no second row. Then take work that does not depend on it, and read the answer later with
+    check_blocker or get_brief."""
     return row_result(filing.file_blocker(filer=filer, body=body, via=Route.MCP).row)
 
 
 async def check_blocker(call: Call) -> CallToolResult:
     """Read one of your blockers and its answer, waiting up to `wait` seconds for one. Status `open` means no
-    answer yet, which is never consent. `answered` has the person's `verdict` and `note`: act on it once, then
-    call close_blocker. `returned` means that no option fitted: follow the `note`."""
+    answer yet, which is never consent; with guidance `reply`, a person has asked you something in `messages`.
+    `answered` has the person's `verdict`, `note`, `values` and any `edited_body`, which replaces your body:
+    act on it once, then call close_blocker. `returned` means that no option fitted: follow the `note`."""
     clock = asyncio.get_running_loop().time
     asked = arguments.read_arguments(arguments.WaitArguments, call.arguments)
     deadline = clock() + min(asked.wait, MAX_WAIT_SECONDS)
 
-    def collect(filer: Filer) -> Row:
+    def collect(filer: Filer) -> tuple[Row, bool]:
+        """The row, and whether it is worth waiting on."""
         call.require_a_reader()
-        return as_row(collecting.read_blocker(blocker_id=asked.id, reader=filer, via=Route.MCP))
+        blocker = collecting.read_blocker(blocker_id=asked.id, reader=filer, via=Route.MCP)
+        is_quiet = blocker.is_open and not (asked.wait and messaging.deliver_message(blocker, reader=filer))
+        return as_row(blocker), is_quiet
 
-    def collect_later() -> Row:
+    def collect_later() -> tuple[Row, bool]:
         return collect(call.credentials.admit(counts=False))  # The token may have been revoked meanwhile.
 
-    row, woken = await call.host.run(lambda: collect(call.filer)), True
-    while row["status"] == Status.OPEN and woken and clock() < deadline:
+    (row, is_quiet), woken = await call.host.run(lambda: collect(call.filer)), True
+    while is_quiet and woken and clock() < deadline:
         woken = await call.wait_for(asked.id, deadline - clock())
-        row = await call.host.run(collect_later)
+        row, is_quiet = await call.host.run(collect_later)
     return row_result(row)
 
 
@@ -117,6 +124,15 @@ def get_brief(filer: Filer, _: arguments.NoArguments) -> CallToolResult:
     blockers from an earlier run), your open blockers, the items that are blocked, your decisions that a
     person reversed, and the rules."""
     return text_result(collecting.read_brief(filer=filer, via=Route.MCP))
+
+
+@_tool(arguments.MessageArguments)
+def send_message(filer: Filer, body: arguments.MessageArguments) -> CallToolResult:
+    """Reply to what a person asked you on an open blocker. The blocker stays open: a message answers nothing,
+    and changes nothing of what you asked. If the question itself must change, report it again."""
+    return row_result(
+        as_row(messaging.send_message(blocker_id=body.id, text=body.text, by=filer, via=Route.MCP))
+    )
 
 
 @_tool(arguments.CheckArguments)

@@ -1,13 +1,15 @@
 """Tables and their constraints."""
 
 from inbox.models.agents import Agent, Filer
-from inbox.models.blockers import Blocker, Dependency, DigestKey, PageState, Receipt
+from inbox.models.attachments import Attachment
+from inbox.models.blockers import Blocker, BodyText, Conversation, Dependency, DigestKey, PageState, Receipt
 from inbox.models.decisions import Decision
 from inbox.models.events import Event
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.models.messages import Message
 from inbox.models.oncall import Chain, DeliveryStatus, Override, Page, Phone, Reply, Rota, RotaMember, Text
 from inbox.models.people import Person, PersonalToken, Role, SignInLink
+from inbox.models.secrets import Secret
 from inbox.models.state import ChannelResult, InboxState, LastRun, PendingEscalation, ThrottleHit, WaiterCount
 
 # Whoever holds a token.

@@ -4,7 +4,9 @@ from typing import Any
 from django.db import models
 
 from inbox.blockers.rules import advice, options
+from inbox.blockers.rules.drafts import SHORT_BODY
 from inbox.blockers.rules.filing import Filing
+from inbox.blockers.rules.inputs import InputField
 from inbox.blockers.rules.order import own_place
 from inbox.blockers.rules.question import PARTS, Question, is_task
 from inbox.core.secret_names import MASK
@@ -24,19 +26,45 @@ class PageState(models.TextChoices):
     NOT_PAGED = "not_paged"  # nobody has been texted
 
 
+class Conversation(models.TextChoices):
+    """Who sent a row's last message. The messages themselves are events."""
+
+    NONE = ""
+    ASKED = "asked"  # a person
+    DELIVERED = "delivered"  # a person, and it has ended one of the agent's waits
+    REPLIED = "replied"  # the agent
+
+
+class BodyText(models.Model):
+    """The text of a body, under its hash, or of an edit, under a random key so that it is erased alone."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    text = models.TextField()
+
+    @classmethod
+    def read(cls, key: str) -> str:
+        return cls.objects.get(key=key).text
+
+
 class Blocker(models.Model):
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="blockers", db_index=False)
     instance = models.TextField(default="")
     project = models.TextField()
     key = models.TextField(null=True)
 
-    # The question: see rules.question. On a task, `missing` belongs to the log.
+    # The question: see rules.question. On a task, `missing` and `links` belong to the log.
     kind = models.CharField(max_length=16)
     item = models.TextField(null=True)
     action = models.TextField()
     options = models.JSONField()
     missing = models.TextField(default="")
     recommended = models.TextField(default="")
+    body = models.JSONField(null=True)  # a BodySummary; the text is `body_text`
+    body_format = models.CharField(max_length=16, default="")
+    editable = models.BooleanField(default=False)
+    links = models.JSONField(default=list)
+    attachments = models.JSONField(default=list)  # their ids
+    inputs = models.JSONField(default=list)
     exact = models.BooleanField(default=False)
     hidden = models.JSONField(default=dict)
     digest = models.CharField(max_length=64, default="")
@@ -53,6 +81,7 @@ class Blocker(models.Model):
     earlier = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", db_index=False)
     checks = models.IntegerField(default=0)
     last_check = models.JSONField(null=True)
+    conversation = models.CharField(max_length=16, choices=Conversation.choices, default=Conversation.NONE)
     pruned_at = models.DateTimeField(null=True)
 
     # Its standing in the queue.
@@ -72,6 +101,8 @@ class Blocker(models.Model):
     # The answer. A row that was sent back has a note and no verdict.
     verdict = models.TextField(default="")
     note = models.TextField(default="")
+    values = models.JSONField(default=dict)  # a secret's name maps to None
+    edit_key = models.CharField(max_length=64, default="")  # of a BodyText
     answered_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     answered_at = models.DateTimeField(null=True)
     collected_at = models.DateTimeField(null=True)
@@ -136,13 +167,47 @@ class Blocker(models.Model):
 
     @property
     def is_task(self) -> bool:
-        return is_task(kind=self.kind, options=self.options, exact=self.exact)
+        carries = bool(self.body or self.inputs)
+        return is_task(kind=self.kind, options=self.options, exact=self.exact, has_body_or_inputs=carries)
 
     @property
     def masked_parts(self) -> list[str]:
         """The parts of the question that a person cannot read whole."""
         parts = ("item", "action", "options") if self.is_task else ("item", "action", "options", "missing")
-        return [part for part in parts if MASK in str(getattr(self, part))]
+        masked = [part for part in parts if MASK in str(getattr(self, part))]
+        return [*masked, "body"] if self.body and self.body["masked"] else masked
+
+    @property
+    def short_body(self) -> str:
+        """The whole body, if a line can show it."""
+        return str(self.body["start"]) if self.body and self.body["length"] <= SHORT_BODY else ""
+
+    @property
+    def body_text(self) -> str | None:
+        return (self.short_body or BodyText.read(self.body["key"])) if self.body else None
+
+    @property
+    def edited_text(self) -> str | None:
+        return BodyText.read(self.edit_key) if self.edit_key else None
+
+    @property
+    def can_edit(self) -> bool:
+        """An edit of a masked body would hand the agent the mask in place of its secret."""
+        return self.editable and self.body is not None and not self.body["masked"]
+
+    def inputs_for(self, word: str) -> list[InputField]:
+        return [each for each in self.inputs if options.folded(word) in map(options.folded, each["for"])]
+
+    @property
+    def awaits_reply(self) -> bool:
+        return self.conversation in (Conversation.ASKED, Conversation.DELIVERED) and self.is_open
+
+    @property
+    def guidance(self) -> advice.Guidance:
+        escalated = self.escalated_at is not None
+        return advice.guidance(
+            status=self.status, kind=self.kind, escalated=escalated, awaits_reply=self.awaits_reply
+        )
 
     @property
     def filer(self) -> Filer:
@@ -179,7 +244,7 @@ class Blocker(models.Model):
         by_field = advice.what_is_lacking(
             kind=self.kind,
             attempts=len(self.attempted),
-            missing=self.missing,
+            states_its_need=bool(self.missing or self.body or self.inputs),
             options=self.options,
             recommended=self.recommended,
         )

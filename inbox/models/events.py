@@ -17,6 +17,11 @@ class Event(models.Model):
     UNDONE = "undone"
     REOPENED = "reopened"
     CLOSED = "closed"
+    ASKED = "asked"  # a person's message
+    REPLIED = "replied"  # the agent's message
+    SECRET_READ = "secret_read"
+    SECRET_LOST = "secret_lost"  # the row reopened, since its secret is gone
+    ERASED = "erased"
     IMPACT_CHANGED = "impact_changed"
     URGENCY_CHANGED = "urgency_changed"
     SNOOZED = "snoozed"
@@ -29,8 +34,8 @@ class Event(models.Model):
     DECISION = "decision"
     SETTINGS = "settings"
 
-    # These end an agent's wait.
-    SETTLING = (ANSWERED, RETURNED, CLOSED)
+    MESSAGES = (ASKED, REPLIED)
+    ENDING_A_WAIT = (ANSWERED, RETURNED, CLOSED, ASKED)
 
     blocker = models.ForeignKey(Blocker, models.CASCADE, null=True, related_name="events")
     kind = models.CharField(max_length=24)
@@ -39,3 +44,4 @@ class Event(models.Model):
     via = models.CharField(max_length=16)
     detail = models.TextField(default="")  # for the row's history, in words
     question = models.JSONField(null=True)  # of a revision: the earlier question whole, with its number
+    answer = models.JSONField(null=True)  # of a verdict: its `values`, and the keys of its `edit` and `body`

@@ -19,6 +19,7 @@ from inbox.notices.callbacks import client as callback
 from inbox.notices.rules import ROWS_LISTED, Entry, Notice
 
 TEST = "test"  # the purpose of a message from a test button
+MESSAGE = "message"  # the purpose of a callback that carries a question back
 _ROUTINE = (TEST, "digest", "new")
 
 
@@ -75,11 +76,12 @@ def callback_is_gone(agent: Agent) -> bool:
     return agent.gone_callback_hash == sha256_hex(agent.callback_url)
 
 
-def why_withheld(blocker: Blocker, revision: int) -> str:
-    """Why the answer to that revision must not be pushed now. Empty if it may be."""
+def why_withheld(blocker: Blocker, revision: int | None) -> str:
+    """Why the answer to that revision, or with None a message, must not be pushed now. Empty if it may be."""
     agent = blocker.agent
     reasons = (
-        (blocker.revision != revision, "the answer was undone, or the row reopened"),
+        (revision is None and not blocker.awaits_reply, "the message no longer waits for a reply"),
+        (revision not in (None, blocker.revision), "the answer was undone, or the row reopened"),
         (blocker.status == Status.CLOSED, "the row is already closed"),
         (agent.is_revoked, "the agent's token is revoked"),
         (not agent.callback_url, "the agent no longer has a callback"),

@@ -10,12 +10,14 @@ from contextlib import closing
 from pathlib import Path
 
 from django.db import DEFAULT_DB_ALIAS, connection, transaction
+from django.utils import timezone
 
+from inbox.blockers.actions.secrets import wipe_old_secrets
 from inbox.config import current
 from inbox.config.loading import ENV_FILE, SECRET_KEY_FILE
 from inbox.core.errors import Conflict, NotFound, Unreadable
 from inbox.core.transactions import atomic_write
-from inbox.models import Agent, Blocker, Person
+from inbox.models import Agent, Attachment, Blocker, Person, Secret
 from inbox.operations import copying, database
 
 # The old settings may name another database or address, so they are put beside `.env` rather than applied.
@@ -45,6 +47,7 @@ def back_up(path: Path, *, overwrite: bool) -> None:
             _copy_file(Path(connection.settings_dict["NAME"]), draft)
         else:
             _copy_from_postgres(draft)
+        _blank_secrets(draft)
         _add_data_folder(draft)
         draft.chmod(0o600)
         with draft.open("rb+") as written:
@@ -74,7 +77,9 @@ def _replace_rows(source: str, *, overwrite: bool) -> None:
             "Add --overwrite to replace them."
         )
     copying.replace_rows(source=source, target=DEFAULT_DB_ALIAS)
-    copying.skip_numbers(Blocker, NUMBERS_SKIPPED)
+    for model in (Blocker, Attachment):
+        copying.skip_numbers(model, NUMBERS_SKIPPED)
+    wipe_old_secrets(timezone.now())
 
 
 def _copy_file(source: Path, target: Path) -> None:
@@ -92,6 +97,13 @@ def _copy_from_postgres(target: Path) -> None:
         with transaction.atomic(), transaction.atomic(alias), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             copying.replace_rows(source=DEFAULT_DB_ALIAS, target=alias)
+
+
+def _blank_secrets(backup: Path) -> None:
+    """Their records stay, so that a restore knows which rows to reopen."""
+    with closing(sqlite3.connect(backup)) as saved, saved:
+        saved.execute("PRAGMA secure_delete=ON")
+        saved.execute(f"UPDATE {Secret._meta.db_table} SET ciphertext = ''")
 
 
 def _add_data_folder(backup: Path) -> None:

@@ -27,7 +27,7 @@ class EventFollower:
         self._gaps: dict[int, float] = {}
 
     def news(self) -> tuple[set[int], set[int]]:
-        """The rows that have changed since the last call, and those of them that were settled."""
+        """The rows that have changed since the last call, and those of them whose waits may be over."""
         now = time.monotonic()
         self._gaps = {gap: until for gap, until in self._gaps.items() if until > now}
         events = Event.objects.filter(Q(pk__gt=self._last) | Q(pk__in=list(self._gaps)))
@@ -39,7 +39,7 @@ class EventFollower:
             self._last = max(self._last, event_id)
             if blocker_id is not None:
                 changed.add(blocker_id)
-                if kind in Event.SETTLING:
+                if kind in Event.ENDING_A_WAIT:
                     settled.add(blocker_id)
         self._gaps = dict(list(self._gaps.items())[-_MAX_GAPS:])
         return changed, settled

@@ -14,6 +14,8 @@ from typing import Any, cast
 from a2wsgi.wsgi import build_environ
 from starlette.types import Receive, Scope, Send
 
+from inbox.api.attachments import UPLOAD_PATH
+from inbox.blockers.rules.pictures import MAX_PICTURE_BYTES, picture_too_large
 from inbox.core.errors import Refused
 from inbox.core.json_body import MAX_BODY_BYTES, PROBLEM_TYPE, problem_body, too_large
 
@@ -89,22 +91,24 @@ def refusal_reply(refusal: Refused) -> Reply:
 async def read_body(scope: Scope, receive: Receive) -> bytes:
     """Raises `TooLarge` past the limit."""
     headers = dict(scope["headers"])
+    is_upload = scope["path"].removesuffix("/") == UPLOAD_PATH
+    limit, refusal = (MAX_PICTURE_BYTES, picture_too_large) if is_upload else (MAX_BODY_BYTES, too_large)
     declared = int(headers.get(b"content-length", 0))
-    if declared > _DRAINED_AT_MOST or (declared > MAX_BODY_BYTES and b"expect" in headers):
-        raise too_large()
-    if declared > MAX_BODY_BYTES:
+    if declared > _DRAINED_AT_MOST or (declared > limit and b"expect" in headers):
+        raise refusal()
+    if declared > limit:
         await _drain(receive)
-        raise too_large()
+        raise refusal()
     body = bytearray()
     while True:
         message = await receive()
         if message["type"] == "http.disconnect":
             raise ClientLeft
         body += message.get("body", b"")
-        if len(body) > MAX_BODY_BYTES:
+        if len(body) > limit:
             if message.get("more_body"):
                 await _drain(receive)
-            raise too_large()
+            raise refusal()
         if not message.get("more_body"):
             return bytes(body)
 

@@ -1,24 +1,47 @@
 """A person's answer. The browser, the API and an SMS reply all come through here."""
 
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 from django.utils import timezone
 
 from inbox import hooks
-from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions import lifecycle, secrets
 from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.blockers.queries.blockers import how_it_was_settled, open_twin
-from inbox.blockers.rules import options
+from inbox.blockers.rules import drafts, options
 from inbox.blockers.rules.bodies import ReturnBody, VerdictBody
-from inbox.core.errors import Conflict
+from inbox.blockers.rules.inputs import InputType, Value, read_values
+from inbox.core.errors import Conflict, Invalid
 from inbox.core.events import record_event
-from inbox.core.inputs import read
-from inbox.core.transactions import atomic_write
+from inbox.core.inputs import read, read_typed
+from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route, Status
-from inbox.models import Blocker, Event, Person
+from inbox.models import Blocker, BodyText, Event, Person
+
+
+@dataclass(frozen=True)
+class _Additions:
+    """What goes with a word, beside the note."""
+
+    values: dict[str, Value | None]  # None for a secret
+    secrets: dict[str, str]
+    edit: str | None
 
 
 @atomic_write
 def give_verdict(
-    *, blocker_id: int, word: str, revision: int, by: Person, via: Route, note: str = "", digest: str = ""
+    *,
+    blocker_id: int,
+    word: str,
+    revision: int,
+    by: Person,
+    via: Route,
+    note: str = "",
+    digest: str = "",
+    values: Mapping[str, object] | None = None,
+    edit: str | None = None,
 ) -> Blocker:
     require_responder(by)
     note = read(VerdictBody, {"verdict": word, "note": note}).note
@@ -32,14 +55,14 @@ def give_verdict(
         )
     same_word = bool(blocker.verdict) and options.folded(word) == options.folded(blocker.verdict)
     if same_word and blocker.answered_by_id == by.pk and revision == blocker.revision:
-        # The same answer twice is harmless, but a second note would vanish in silence.
-        if note.strip() not in ("", blocker.note.strip()):
-            raise Conflict(f"{how_it_was_settled(blocker)} This note was not added.", code="not_open")
+        _require_the_same_answer(blocker, note, _read_additions(blocker, word, values or {}, edit))
         return blocker
     require_open(blocker, revision)
     verdict = options.match(blocker.options, word)["word"]
+    record = _keep(blocker, _read_additions(blocker, verdict, values or {}, edit))
     _answer(blocker, Status.ANSWERED, by=by, verdict=verdict, note=note)
-    record_event(blocker, Event.ANSWERED, by=by, via=via, detail=f"{verdict}: {note}" if note else verdict)
+    detail = f"{verdict}: {note}" if note else verdict
+    record_event(blocker, Event.ANSWERED, by=by, via=via, detail=detail, answer=record)
     return blocker
 
 
@@ -76,3 +99,46 @@ def undo_answer(*, blocker_id: int, by: Person, via: Route) -> Blocker:
 def _answer(blocker: Blocker, status: Status, *, by: Person, verdict: str, note: str) -> None:
     lifecycle.settle(blocker, status, verdict=verdict, note=note, answered_by=by, answered_at=timezone.now())
     hooks.answered(blocker)
+
+
+def _read_additions(row: Blocker, word: str, given: Mapping[str, object], edit: str | None) -> _Additions:
+    option = options.match(row.options, word)
+    if options.is_no(option):
+        return _Additions({}, {}, None)
+    values = read_values(row.inputs, given, word=option["word"])
+    secret_names = [each["name"] for each in row.inputs if each["type"] == InputType.SECRET]
+    hidden = {name: str(value) for name, value in values.items() if name in secret_names}
+    return _Additions({**values, **dict.fromkeys(hidden)}, hidden, _read_edit(row, edit))
+
+
+def _read_edit(row: Blocker, edit: str | None) -> str | None:
+    if edit is None or edit == (row.body_text or ""):
+        return None
+    if not row.can_edit:
+        why = "a secret in it was masked" if row.editable else "the agent takes no edits"
+        raise Invalid(f"`body` cannot be edited: {why}. Send the row back with a note instead.", field="body")
+    if not edit.strip():
+        raise Invalid("`body` must not be empty. To refuse the draft, answer with a no.", field="body")
+    drafts.require_format(read_typed(drafts.storable, edit, what="`body`", field="body"), row.body_format)
+    return edit
+
+
+def _keep(row: Blocker, added: _Additions) -> dict[str, object] | None:
+    """Stores them on the row. Returns what its history keeps, which outlasts an undo."""
+    if not added.values and added.edit is None:
+        return None
+    edit_key = (
+        "" if added.edit is None else BodyText.objects.create(key=uuid.uuid4().hex, text=added.edit).key
+    )
+    save_fields(row, values=added.values, edit_key=edit_key)
+    secrets.keep_secrets(row, added.secrets)
+    return {"values": added.values, "edit": edit_key, "body": row.body["key"] if row.body else ""}
+
+
+def _require_the_same_answer(row: Blocker, note: str, added: _Additions) -> None:
+    """The same answer twice is harmless, but whatever the second adds would vanish in silence."""
+    if note.strip() not in ("", row.note.strip()):
+        raise Conflict(f"{how_it_was_settled(row)} This note was not added.", code="not_open")
+    is_same = (added.values, added.edit) == (row.values, row.edited_text)
+    if not is_same or not secrets.are_the_kept_secrets(row, added.secrets):
+        raise Conflict(f"{how_it_was_settled(row)} That answer had other values or text.", code="not_open")

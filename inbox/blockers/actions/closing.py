@@ -3,9 +3,7 @@
 from django.utils import timezone
 
 from inbox.blockers.actions import lifecycle
-from inbox.blockers.actions.locking import blockers_for_update, lock_blocker
-from inbox.blockers.actions.ordering import reorder
-from inbox.blockers.queries.blockers import open_twin
+from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.serializers import timestamp
 from inbox.blockers.rules.bodies import ClaimBody, CloseBody
 from inbox.core import tokens
@@ -82,17 +80,9 @@ def _require_digest(row: Blocker, digest: str) -> None:
 
 
 def _reopen(row: Blocker, filer: Filer, via: Route) -> None:
-    twin = blockers_for_update().filter(pk__in=open_twin(row)).first()
-    if twin is None:
-        record_event(
-            row, Event.REOPENED, by=filer, via=via, detail=f'its check still fails after "{row.verdict}"'
-        )
-        lifecycle.reopen(row)
-        return
-    # The agent has already asked again. One row is enough, and it takes over the age.
-    save_fields(twin, filed_at=min(twin.filed_at, row.filed_at), last_check=row.last_check)
-    record_event(
-        twin, Event.CHECKED, by=filer, via=via, detail=f"failed on {row}, whose filing date it takes"
-    )
-    reorder(twin)
-    lifecycle.close(row, CloseReason.SUPERSEDED, by=filer, via=via, note=f"see {twin}")
+    why = f'its check still fails after "{row.verdict}"'
+    asking = lifecycle.ask_again(row, Event.REOPENED, why, by=filer, via=via)
+    if asking != row:
+        save_fields(asking, last_check=row.last_check)
+        detail = f"failed on {row}, whose filing date it takes"
+        record_event(asking, Event.CHECKED, by=filer, via=via, detail=detail)

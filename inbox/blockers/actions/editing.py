@@ -3,21 +3,28 @@
 from contextlib import suppress
 from typing import Any
 
-from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions import attachments, lifecycle
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.blockers import earlier_questions
 from inbox.blockers.queries.digest_key import digest_key
-from inbox.blockers.rules import filing, options
+from inbox.blockers.rules import drafts, filing, options
 from inbox.blockers.rules.bodies import EditBody
-from inbox.blockers.rules.question import PARTS, Question
+from inbox.blockers.rules.question import SUBJECT, Question
 from inbox.core.errors import Conflict, Invalid
 from inbox.core.events import record_event
 from inbox.core.names import listing
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Blocker, Event, Filer
+from inbox.models import Blocker, BodyText, Event, Filer
 
-_PART_NAMES = {"missing": "account of what is missing", "recommended": "pick"}
+_PART_NAMES = {
+    "missing": "account of what is missing",
+    "recommended": "pick",
+    "body_format": "body's format",
+    "editable": "permission to edit",
+    "attachments": "pictures",
+    "inputs": "fields",
+}
 
 
 @atomic_write
@@ -30,10 +37,11 @@ def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -
     if not row.is_open:
         raise Conflict(f"{row} is {row.status}, so it cannot be edited. File a new blocker.", code="not_open")
     given, before = body.model_fields_set, row.question(digest_key())
-    edited = before.with_parts(**_edited_parts(before, body))
+    edited = _edited(before, body, filer)
     if edited != before:
         if edited.digest == before.digest:
-            what = "what is missing" if edited.missing != before.missing else "its spacing"
+            what = "its links" if edited.links != before.links else "its spacing"
+            what = "what is missing" if edited.missing != before.missing else what
             record_event(row, Event.EDITED, by=filer, via=via, detail=what)
         set_question(row, edited, by=filer, via=via)
     save_fields(row, thin=bool(row.lacking))
@@ -48,7 +56,7 @@ def _digest_before_a_retry(row: Blocker, body: EditBody) -> str:
     """If this edit already made the last revision, its reply was lost, and the retry must say the same."""
     for was in earlier_questions(row, limit=1):
         with suppress(Invalid):
-            if was.with_parts(**_edited_parts(was, body)).digest == row.digest:
+            if _edited(was, body, row.filer).digest == row.digest:
                 return was.digest
     return row.digest
 
@@ -66,23 +74,50 @@ def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Rou
     if question.action != row.action:
         columns["other_wordings"] = []
     save_fields(row, **columns)
+    keep_carried(row, question)
+
+
+def keep_carried(row: Blocker, question: Question) -> None:
+    """Stores the parts of a row's question that have tables of their own."""
+    if question.body and question.body_to_store:
+        text = BodyText(key=question.body["key"], text=question.body_to_store)
+        BodyText.objects.bulk_create([text], ignore_conflicts=True)
+    attachments.attach(row)
 
 
 def _what_changed(before: Question, after: Question) -> str:
     changed = before.differences(after)
     if not changed:
-        return "Made what is missing a part of the question."
+        return "Made what is missing, or its links, a part of the question."
     seen = [part for part in changed if getattr(before, part) != getattr(after, part)]
     names = [_PART_NAMES.get(part, part) for part in seen] + ["masked or cut text"] * (seen != changed)
     return f"Changed its {listing(names)}." + (f" It was: {before.action}" if "action" in seen else "")
 
 
-def _edited_parts(question: Question, body: EditBody) -> dict[str, Any]:
-    parts = {part: getattr(body, part) for part in PARTS if part in body.model_fields_set}
-    if "options" in parts:
-        parts["options"] = filing.as_options(body.options)
-    offered = parts.get("options", question.options)
+def _edited(question: Question, body: EditBody, filer: Filer) -> Question:
+    given = body.model_fields_set
+    if "attachments" in given:
+        question = question.with_attachments(attachments.contents_of(body.attachments, agent=filer.agent))
+    question = _with_edited_body(question, body)
+    parts: dict[str, Any] = {part: getattr(body, part) for part in (*SUBJECT, "missing") if part in given}
+    offered = parts["options"] = filing.as_options(body.options) if "options" in given else question.options
+    if "links" in given:
+        parts["links"] = filing.as_links(body)
+    inputs = filing.fitted(filing.as_inputs(body) if "inputs" in given else question.inputs, offered)
     kept = options.find(offered, question.recommended)
-    return parts | {
-        "recommended": filing.pick(offered, parts.get("recommended", kept["word"] if kept else ""))
-    }
+    pick = body.recommended if "recommended" in given else kept["word"] if kept else ""
+    return question.with_parts(**parts, inputs=inputs, recommended=filing.pick(offered, pick))
+
+
+def _with_edited_body(question: Question, body: EditBody) -> Question:
+    given = body.model_fields_set
+    edited = question.with_body(body.body) if "body" in given else question
+    if edited.body is None:
+        return edited.with_parts(body_format="", editable=False)
+    body_format = body.body_format if "body_format" in given else question.body_format or body.body_format
+    if edited is not question:
+        drafts.require_format(body.body, body_format)
+    elif body_format != question.body_format:
+        drafts.require_format(BodyText.read(edited.body["key"]), body_format)
+    editable = body.editable if "editable" in given else question.editable
+    return edited.with_parts(body_format=body_format, editable=editable)

@@ -8,7 +8,8 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from inbox import hooks
-from inbox.blockers.actions import idempotency, lifecycle, repeating
+from inbox.blockers.actions import attachments, idempotency, lifecycle, repeating
+from inbox.blockers.actions.editing import keep_carried
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.actions.ordering import set_prerequisites
 from inbox.blockers.actions.repeating import Candidate
@@ -60,7 +61,10 @@ class Filed:
 
 def file_blocker(*, filer: Filer, body: FilingBody, via: Route, idempotency_key: str = "") -> Filed:
     """With `via=Route.ENGINE` the inbox files for the agent: no limit applies, and no answer is collected."""
-    filing = prepare(body, now=timezone.now(), zone=current().time_zone, digest_key=digest_key())
+    pictures = attachments.contents_of(body.attachments, agent=filer.agent)
+    filing = prepare(
+        body, now=timezone.now(), zone=current().time_zone, digest_key=digest_key(), pictures=pictures
+    )
     return _store(filer, filing, via, idempotency.receipt_for(idempotency_key, filer=filer, body=body))
 
 
@@ -101,7 +105,7 @@ def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
     lacking = advice.what_is_lacking(
         kind=question.kind,
         attempts=attempts,
-        missing=question.missing,
+        states_its_need=bool(question.missing or question.body or question.inputs),
         options=question.options,
         recommended=question.recommended,
     )
@@ -146,6 +150,7 @@ def _create(
     blocker = Blocker.filed(filing, by=filer, at=now)
     blocker.thin, blocker.earlier = thin, earlier
     insert(blocker)
+    keep_carried(blocker, filing.question)
     insert(new_event(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via))
     if filing.depends_on:
         set_prerequisites(blocker, filing.depends_on, filer=filer)

@@ -5,7 +5,9 @@ from typing import Any
 from django.utils import timezone
 
 from inbox import hooks
+from inbox.blockers.actions.locking import blockers_for_update
 from inbox.blockers.actions.ordering import reorder
+from inbox.blockers.queries.blockers import open_twin
 from inbox.core.events import record_event
 from inbox.core.signals import nudge, row_was_settled
 from inbox.core.transactions import save_fields
@@ -22,24 +24,47 @@ def settle(blocker: Blocker, status: Status, **values: Any) -> None:
     nudge(row_was_settled, blocker_id=blocker.pk)
 
 
-def close(blocker: Blocker, reason: CloseReason, *, by: Filer | None, via: Route, note: str = "") -> None:
+def close(
+    blocker: Blocker, reason: CloseReason, *, by: Filer | Person | None, via: Route, note: str = ""
+) -> None:
     closing = {"closed_at": timezone.now(), "close_reason": reason, "close_note": note}
     if blocker.is_open:
         settle(blocker, Status.CLOSED, **closing)
     else:
         save_fields(blocker, status=Status.CLOSED, **closing)
+    _wipe_secrets(blocker)
     why = WHY_CLOSED[reason]
     record_event(blocker, Event.CLOSED, by=by, via=via, detail=f"{why}: {note}" if note else why)
 
 
 def reopen(blocker: Blocker) -> None:
     """Puts a row back in the queue with its first filing date. The old answer lives on in its history."""
-    texts = dict.fromkeys(("verdict", "note", "close_claim"), "")
+    _wipe_secrets(blocker)
+    texts = dict.fromkeys(("verdict", "note", "edit_key", "close_claim"), "")
     others = dict.fromkeys(("answered_by", "answered_at", "collected_at", "settled_at"))
-    save_fields(blocker, status=Status.OPEN, revision=blocker.revision + 1, **texts, **others)
+    save_fields(blocker, status=Status.OPEN, revision=blocker.revision + 1, values={}, **texts, **others)
     reorder(blocker)
     if blocker.urgent:
         hooks.needs_paging(blocker, reopened=True)
+
+
+def ask_again(blocker: Blocker, kind: str, why: str, *, by: Filer | Person | None, via: Route) -> Blocker:
+    """Reopens a row whose answer has come to nothing. Returns the row that now asks its question."""
+    twin = blockers_for_update().filter(pk__in=open_twin(blocker)).first()
+    if twin is None:
+        record_event(blocker, kind, by=by, via=via, detail=why)
+        reopen(blocker)
+        return blocker
+    # The agent has already asked again. One row is enough, and it takes over the age.
+    save_fields(twin, filed_at=min(twin.filed_at, blocker.filed_at))
+    reorder(twin)
+    close(blocker, CloseReason.SUPERSEDED, by=by, via=via, note=f"see {twin}")
+    return twin
+
+
+def _wipe_secrets(blocker: Blocker) -> None:
+    if None in blocker.values.values():
+        blocker.secrets.all().delete()
 
 
 def set_impact(blocker: Blocker, impact: str, *, by: Filer | Person | None, via: Route) -> None:

@@ -2,7 +2,9 @@
 
 from datetime import datetime
 
-from inbox.blockers.rules.question import is_task
+from inbox.blockers.actions import attachments
+from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.rules.question import Question
 from inbox.config import current
 from inbox.core.events import record_events
 from inbox.core.transactions import atomic_write, save_fields
@@ -12,7 +14,7 @@ _ROWS_A_TICK = 500
 
 
 def prune_evidence(now: datetime) -> None:
-    """The question, the answer and the history stay. A row that can still reopen is left alone."""
+    """Pictures go too. The rest of the question, the answer and the history stay. Only closed rows count."""
     keep_for = current().prune_evidence_after
     if keep_for is None:
         return
@@ -24,14 +26,15 @@ def prune_evidence(now: datetime) -> None:
 @atomic_write
 def _prune(ids: list[int], now: datetime) -> None:
     unpruned = Blocker.objects.select_for_update(no_key=True).filter(pk__in=ids, pruned_at=None)
-    rows = list(unpruned.only("kind", "options", "exact"))
+    rows = list(unpruned.only("kind", "options", "exact", "body", "inputs"))
     ids = [row.pk for row in rows]
     Blocker.objects.filter(pk__in=ids).update(attempted=[], other_wordings=[], last_check=None, pruned_at=now)
-    # On any other row, `missing` is part of what was approved.
+    # On any other row, `missing` and links are part of what was approved.
     tasks = [row.pk for row in rows if row.is_task]
-    Blocker.objects.filter(pk__in=tasks).update(missing="")
+    Blocker.objects.filter(pk__in=tasks).update(missing="", links=[])
     for revision in Event.objects.filter(blocker_id__in=tasks, question__isnull=False):
         was = revision.question
-        if was and is_task(kind=was["kind"], options=was["options"], exact=was["exact"]):
-            save_fields(revision, question=was | {"missing": ""})
+        if was and Question.from_history(digest_key(), was).is_task:
+            save_fields(revision, question=was | {"missing": "", "links": []})
+    attachments.detach(ids, now=now)
     record_events(ids, Event.PRUNED, at=now)

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from inbox.blockers.queries.digest_key import digest_key
 from inbox.blockers.rules.filing import Filing
-from inbox.blockers.rules.question import PARTS, SUBJECT, Question
+from inbox.blockers.rules.question import CARRIED, SUBJECT, Question
 from inbox.core.errors import Invalid, NotFound
 from inbox.core.inputs import MAX_ID, item_spellings, label
 from inbox.core.prepared import Prepared, Slot
@@ -16,6 +16,8 @@ from inbox.models import Blocker, Filer, Reader
 
 _CURSOR = re.compile(r"([0-9]{1,48})-([0-9]{1,18})")
 _REVISIONS_READ = 50
+# Among the rows that have a task's fingerprint, and so its kind and options, these are tasks too.
+TASKS = Q(exact=False, body__isnull=True, inputs=[])
 _by_id = Prepared(lambda: Blocker.objects.filter(pk=Slot("id")))
 
 
@@ -81,7 +83,7 @@ def rows_like(filing: Filing, filer: Filer) -> list[Blocker]:
     else:
         question = filing.question
         alike = Q(fingerprint__in={question.fingerprint, filing.old_fingerprint})
-        last = [answered.filter(digest=question.digest), answered.filter(alike, exact=False)]
+        last = [answered.filter(digest=question.digest), answered.filter(alike, _like(question))]
     # One UNION, since two queries could both miss a row that is answered between them.
     ids = own.filter(alike, status=Status.OPEN).values_list("pk", flat=True)
     ids = ids.union(*(Blocker.objects.filter(pk__in=rows[:1]).values_list("pk", flat=True) for rows in last))
@@ -90,9 +92,13 @@ def rows_like(filing: Filing, filer: Filer) -> list[Blocker]:
     return [row for row in rows if row.is_open and filing.key] or rows
 
 
+def _like(question: Question) -> Q:
+    return TASKS if question.is_task else Q(exact=False)
+
+
 def same_question(blocker: Blocker) -> Q:
     if blocker.is_task:
-        return Q(fingerprint=blocker.fingerprint, exact=False)
+        return TASKS & Q(fingerprint=blocker.fingerprint, attachments=blocker.attachments)
     return Q(digest=blocker.digest)
 
 
@@ -108,7 +114,7 @@ def is_told_apart_by_evidence(blocker: Blocker) -> bool:
         return True
     now = blocker.question(digest_key())
     return any(
-        was.wording_hash == now.wording_hash and was.differences(now, (*SUBJECT, "missing"))
+        was.wording_hash == now.wording_hash and was.differences(now, (*SUBJECT, "missing", *CARRIED))
         for was in earlier_questions(blocker, limit=_REVISIONS_READ)
     )
 
@@ -117,7 +123,7 @@ def earlier_questions(blocker: Blocker, *, limit: int) -> list[Question]:
     """The newest first."""
     revisions = blocker.events.filter(question__isnull=False).order_by("-pk")[:limit]
     return [
-        Question(digest_key(), **{name: stored[name] for name in (*PARTS, "exact", "hidden")})
+        Question.from_history(digest_key(), stored)
         for stored in filter(None, revisions.values_list("question", flat=True))
     ]
 

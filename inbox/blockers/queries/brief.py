@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from django.db.models import F, Q, QuerySet
 
+from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.rules import instructions
-from inbox.blockers.rules.advice import guidance
 from inbox.core.durations import in_words
-from inbox.core.markdown import inline
+from inbox.core.markdown import exact, exact_line
 from inbox.core.state import inbox_state
 from inbox.core.text import shorten
 from inbox.core.vocabulary import UNCLOSED, WITH_ANSWER, Status
-from inbox.models import Blocker, Decision, Filer
+from inbox.models import Blocker, Conversation, Decision, Event, Filer
 
 MAX_ANSWERS = 20
 MAX_LISTED = 50
@@ -21,8 +22,12 @@ MAX_LISTED = 50
 REVERSAL_STAYS = timedelta(days=7)
 _OPEN_ACTION_LENGTH = 200
 _MISSING_LENGTH = 500
+_LONGEST_EDIT = 4000
 _LEADS = {
     "Answers": "Act on each of these once, then close its row.",
+    "Questions for you": (
+        "A person asked back, which answers nothing. Reply with send_message or `blocker reply ID TEXT`."
+    ),
     "Open rows": "These wait for a person. Take work that does not depend on them.",
     "Blocked items": "An agent of your project has an unclosed row on each of these.",
     "Reversed decisions": "A person reversed these choices of yours. Undo any that you have not undone yet.",
@@ -34,6 +39,7 @@ class Brief:
     filer: Filer
     answers: list[Blocker]
     more_answers: int
+    asked_back: list[Blocker]
     open_rows: list[Blocker]
     more_open_rows: int
     blocked_items: list[str]
@@ -47,6 +53,7 @@ def gather(filer: Filer, now: datetime) -> Brief:
     answers, more_answers = _first(answered, MAX_ANSWERS)
     waiting = own.filter(status=Status.OPEN).defer("missing").order_by("place", "pk")
     open_rows, more_open_rows = _first(waiting, MAX_LISTED)
+    asked_back = waiting.filter(conversation__in=(Conversation.ASKED, Conversation.DELIVERED))
     unclosed = Blocker.objects.filter(project=filer.agent.project, status__in=UNCLOSED)
     items = {item for item in unclosed.values_list("item", flat=True) if item}
     recent = Q(reversal_collected_at=None) | Q(reversal_collected_at__gt=now - REVERSAL_STAYS)
@@ -57,6 +64,7 @@ def gather(filer: Filer, now: datetime) -> Brief:
         filer=filer,
         answers=answers,
         more_answers=more_answers,
+        asked_back=list(asked_back[:MAX_ANSWERS]),
         open_rows=open_rows,
         more_open_rows=more_open_rows,
         blocked_items=sorted(items),
@@ -66,16 +74,19 @@ def gather(filer: Filer, now: datetime) -> Brief:
 
 
 def as_markdown(brief: Brief, now: datetime) -> str:
-    items = [f"- {inline(item)}" for item in brief.blocked_items[:MAX_LISTED]]
+    items = [f"- {exact_line(item)}" for item in brief.blocked_items[:MAX_LISTED]]
     answers = [_answer_line(row) for row in brief.answers]
     open_rows = [_open_line(row, now) for row in brief.open_rows]
+    messages = messages_of(brief.asked_back)
+    questions = [_question_line(row, messages[row.pk]) for row in brief.asked_back]
     sections = [
         *_section("Answers", answers, more=brief.more_answers),
+        *_section("Questions for you", questions),
         *_section("Open rows", open_rows, more=brief.more_open_rows),
         *_section("Blocked items", items, more=len(brief.blocked_items) - len(items)),
         *_section("Reversed decisions", [_reversal_line(decision) for decision in brief.reversals]),
     ]
-    title = f"# Blocker brief for {inline(brief.filer.name)}"
+    title = f"# Blocker brief for {exact_line(brief.filer.name)}"
     return "\n\n".join(
         [title, *(sections or ["No answers, no open rows and no blocked items."]), brief.rules]
     )
@@ -94,36 +105,65 @@ def _section(title: str, lines: list[str], *, more: int = 0) -> Iterator[str]:
 
 
 def _subject(row: Blocker, action: str) -> str:
-    return f"{inline(action)} ({inline(row.item)})" if row.item else inline(action)
+    return f"{exact_line(action)} ({exact_line(row.item)})" if row.item else exact_line(action)
 
 
 def _answer_line(row: Blocker) -> str:
-    person = inline(row.answered_by.name) if row.answered_by else "a person"
-    said = f"answered **{inline(row.verdict)}**" if row.verdict else "**sent back**"
+    person = exact_line(row.answered_by.name) if row.answered_by else "a person"
+    said = f"answered **{exact_line(row.verdict)}**" if row.verdict else "**sent back**"
     lines = [f"- #{row.pk} {said} by {person}: {_subject(row, row.action)}"]
     if row.missing and not row.is_task:
-        lines.append(f"  - You asked it with: {inline(shorten(row.missing, _MISSING_LENGTH))}")
+        lines.append(f"  - You asked it with: {exact_line(shorten(row.missing, _MISSING_LENGTH))}")
     if row.note:
-        lines.append(f"  - Note: {inline(row.note)}")
+        lines.append(f"  - Note:{exact(row.note)}")
+    lines += [_value_line(row, name) for name in row.values]
+    if row.edit_key or (row.body and row.verdict):
+        lines.append(_body_line(row))
     if row.verdict_fixes:
         lines.append("  - This says that the obstacle is gone. Check that it is, and report the check.")
     return "\n".join(lines)
 
 
+def _value_line(row: Blocker, name: str) -> str:
+    if (value := row.values[name]) is not None:
+        return f"  - Value of `{name}`:{exact(str(value))}"
+    return (
+        f"  - `{name}` is a secret. Pipe `blocker wait {row.pk} --print {name}` to where it belongs, "
+        "before you close the row."
+    )
+
+
+def _body_line(row: Blocker) -> str:
+    how = f"`blocker wait {row.pk} --print body` prints it, and check_blocker gives it"
+    if (edit := row.edited_text) is None:
+        return f"  - Its body was left as you sent it. {how}."
+    if len(edit) > _LONGEST_EDIT:
+        return f"  - They edited the body, so use their text and not yours. {how} as `edited_body`."
+    return f"  - They edited the body, so use their text and not yours:{exact(edit)}"
+
+
+def _question_line(row: Blocker, messages: list[Event]) -> str:
+    unanswered = list(takewhile(lambda message: message.kind == Event.ASKED, reversed(messages)))
+    asks = (
+        f"  - {exact_line(message.actor)} asks:{exact(message.detail)}" for message in reversed(unanswered)
+    )
+    return "\n".join([f"- #{row.pk}: {_subject(row, shorten(row.action, _OPEN_ACTION_LENGTH))}", *asks])
+
+
 def _open_line(row: Blocker, now: datetime) -> str:
     facts = [row.impact, *(["urgent"] if row.urgent else []), f"open for {in_words(now - row.filed_at)}"]
     line = f"- #{row.pk} {', '.join(facts)}: {_subject(row, shorten(row.action, _OPEN_ACTION_LENGTH))}"
-    if guidance(status=row.status, kind=row.kind, escalated=row.escalated_at is not None) == "reroute":
+    if row.guidance == "reroute":
         line += "\n  - Escalated, so reroute: spend part of each loop on other permitted ways to the goal."
     return line
 
 
 def _reversal_line(decision: Decision) -> str:
-    person = inline(decision.reversed_by.name) if decision.reversed_by else "A person"
-    item = f" ({inline(decision.item)})" if decision.item else ""
+    person = exact_line(decision.reversed_by.name) if decision.reversed_by else "A person"
+    item = f" ({exact_line(decision.item)})" if decision.item else ""
     return (
-        f"- You chose {inline(decision.chose)}{item}, and rejected {inline(decision.rejected)}\n"
-        f"  - {person} reversed it: {inline(decision.reversal_note)}"
+        f"- You chose {exact_line(decision.chose)}{item}, and rejected {exact_line(decision.rejected)}\n"
+        f"  - {person} reversed it:{exact(decision.reversal_note)}"
     )
 
 

@@ -5,29 +5,41 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.rules import advice
 from inbox.core.links import base_url
 from inbox.core.prepared import Prepared, Slot
-from inbox.models import Agent, Blocker, Decision, Dependency, Filer, Person
+from inbox.models import Agent, Blocker, Decision, Dependency, Event, Filer, Person
 
 Row = dict[str, Any]
-_QUESTION = ("action", "kind", "item", "options", "exact", "digest", "revision")
+_QUESTION = (
+    "action",
+    "kind",
+    "item",
+    "options",
+    "links",
+    "attachments",
+    "inputs",
+    "exact",
+    "digest",
+    "revision",
+)
 _LOG = ("attempted", "other_wordings", "repeats", "thin", "last_check")
-_AS_STORED = ("project", "status", "impact", "urgent", "key", *_QUESTION, *_LOG)
-_NULL_IF_EMPTY = ("missing", "recommended", "close_reason", "close_note")
+_AS_STORED = ("project", "status", "impact", "urgent", "key", "values", *_QUESTION, *_LOG)
+_NULL_IF_EMPTY = ("missing", "recommended", "body_format", "close_reason", "close_note")
 _TIMES = ("filed_at", "created_at", "escalated_at", "collected_at", "closed_at")
 _edges_of_one = Prepared(lambda: Dependency.objects.filter(blocker_id=Slot("id")))
 
 
 def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
-    """Takes the same few queries for any number of rows. `fresh`: they are known to depend on nothing."""
+    """Without bodies, in the same few queries for any number of rows. `fresh`: they depend on nothing."""
     depends_on = {} if fresh else _prerequisites(blockers)
     agents = {b.agent_id: b.agent for b in blockers if Blocker.agent.is_cached(b)}
     if unknown := {b.agent_id for b in blockers} - agents.keys():
         agents |= Agent.objects.in_bulk(unknown)
     earlier = _earlier_rows({b.earlier_id for b in blockers if b.earlier_id})
     names = _names(b.answered_by_id for b in (*blockers, *earlier.values()))
-    base = base_url()
+    base, messages = base_url(), messages_of(blockers)
     return [
         {
             "id": b.pk,
@@ -35,6 +47,7 @@ def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
             "agent": Filer(agents[b.agent_id], b.instance).name,
             **_own_fields(b),
             **_answer(b, names),
+            "messages": [_message(event) for event in messages[b.pk]],
             "depends_on": depends_on.get(b.pk, []),
             "earlier": {"id": b.earlier_id, **_answer(earlier[b.earlier_id], names)}
             if b.earlier_id
@@ -47,7 +60,11 @@ def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
 def as_row(blocker: Blocker, *, extra_advice: Sequence[str] = (), fresh: bool = False) -> Row:
     (row,) = as_rows([blocker], fresh=fresh)
     row["advice"] += extra_advice
-    return row
+    return row | bodies_of(blocker)
+
+
+def bodies_of(blocker: Blocker) -> Row:
+    return {"body": blocker.body_text, "edited_body": blocker.edited_text}
 
 
 def decision_row(decision: Decision) -> Row:
@@ -73,10 +90,18 @@ def _own_fields(b: Blocker) -> Row:
         **{name: getattr(b, name) for name in _AS_STORED},
         **{name: getattr(b, name) or None for name in _NULL_IF_EMPTY},
         **{name: timestamp(getattr(b, name)) for name in _TIMES},
-        "guidance": advice.guidance(status=b.status, kind=b.kind, escalated=b.escalated_at is not None),
+        "body_length": b.body["length"] if b.body else 0,
+        "editable": b.can_edit,
+        "edited": bool(b.edit_key),
+        "guidance": b.guidance,
         "masked": masked,
         "advice": hints + advice.remarks(kind=b.kind, attempts=len(b.attempted)) if b.is_open else [],
     }
+
+
+def _message(event: Event) -> Row:
+    by = "person" if event.kind == Event.ASKED else "agent"
+    return {"from": event.actor, "by": by, "text": event.detail, "at": timestamp(event.at)}
 
 
 def _answer(b: Blocker, names: dict[int, str]) -> Row:

@@ -8,7 +8,7 @@ from inbox.core.durations import counted
 from inbox.core.names import listing
 from inbox.core.vocabulary import DECISION_KINDS, WITH_ANSWER, Kind, Status
 
-Guidance = Literal["wait", "reroute", "act", "none"]
+Guidance = Literal["wait", "reroute", "reply", "act", "none"]
 
 _ATTEMPTS_EXPECTED: dict[str, int] = {
     Kind.AUTH: 2,
@@ -21,9 +21,12 @@ _NAMED_KINDS = ", ".join(kind for kind in Kind if kind != Kind.OTHER)
 
 
 def what_is_lacking(
-    *, kind: str, attempts: int, missing: str, options: Sequence[Option], recommended: str
+    *, kind: str, attempts: int, states_its_need: bool, options: Sequence[Option], recommended: str
 ) -> dict[str, str]:
-    """For each field that a filing lacks, a sentence. Any at all makes it thin."""
+    """For each field that a filing lacks, a sentence. Any at all makes it thin.
+
+    A body or an input says what is needed as well as `missing` does.
+    """
     lacking = {}
     expected = _ATTEMPTS_EXPECTED.get(kind, 0)
     if attempts < expected and kind == Kind.REFUSAL:
@@ -33,7 +36,7 @@ def what_is_lacking(
             f"Add what you tried to `attempted`, each with its command and output: kind `{kind}` expects "
             f"{counted(expected, 'attempt')}, by permitted means only."
         )
-    if not missing:
+    if not states_its_need:
         lacking["missing"] = "Say in `missing` what you lack: the access, fact or authority of a person."
     if not recommended and options != DEFAULT_OPTIONS:
         lacking["recommended"] = "Name your pick among the options in `recommended`."
@@ -55,7 +58,7 @@ def about_masking(parts: Sequence[str]) -> list[str]:
     where = listing([f"`{part}`" for part in parts])
     return [
         f"Something in {where} looked like a credential and was masked, so the person cannot read it. "
-        "Name the thing, and leave its value out."
+        "Name the thing, and leave its value out." + " A masked body cannot be edited." * ("body" in parts)
     ]
 
 
@@ -66,9 +69,11 @@ def about_sibling(blocker_id: int) -> str:
     )
 
 
-def guidance(*, status: str, kind: str, escalated: bool) -> Guidance:
+def guidance(*, status: str, kind: str, escalated: bool, awaits_reply: bool) -> Guidance:
     if status in WITH_ANSWER:
         return "act"
     if status == Status.CLOSED:
         return "none"
+    if awaits_reply:
+        return "reply"
     return "reroute" if escalated and kind not in DECISION_KINDS else "wait"

@@ -1,10 +1,15 @@
 """The request bodies about blockers. The API and MCP share them."""
 
+from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator
 
+from inbox.blockers.rules.drafts import BodyFormat, read_format, storable
+from inbox.blockers.rules.inputs import MAX_INPUTS, InputType, read_name, read_type
+from inbox.blockers.rules.links import MAX_LINKS, read_url
 from inbox.blockers.rules.options import MAX_OPTIONS, MAX_WORD, folded, read_word
+from inbox.blockers.rules.pictures import MAX_ATTACHMENTS
 from inbox.core.inputs import MAX_LABEL, Input, RowId, up_to
 from inbox.core.vocabulary import Impact, Kind, read_impact, read_kind
 
@@ -12,6 +17,16 @@ MAX_ACTION = 1000
 MAX_NOTE = 4000
 MAX_DEPENDENCIES = 50
 MAX_WAIT_SECONDS = 50
+
+
+def _one_of(words: type[StrEnum]) -> WithJsonSchema:
+    return WithJsonSchema({"type": "string", "enum": list(words)})
+
+
+Action = Annotated[str, up_to(MAX_ACTION, required=True)]
+Label = Annotated[str, up_to(MAX_LABEL)]
+ImpactWord = Annotated[str, AfterValidator(read_impact), _one_of(Impact)]
+KindWord = Annotated[str, AfterValidator(read_kind), _one_of(Kind)]
 
 
 class AttemptBody(Input):
@@ -23,6 +38,30 @@ class OptionBody(Input):
     word: Annotated[str, AfterValidator(read_word)] = Field(description=f"At most {MAX_WORD} characters.")
     meaning: Annotated[str, up_to(MAX_ACTION)] = ""
     fixes: bool = Field(False, description="This answer means that the obstacle has been removed.")
+    declines: bool | None = Field(
+        None, description="This answer is a no. By default decline, deny, reject and no are."
+    )
+
+
+class LinkBody(Input):
+    url: Annotated[str, AfterValidator(read_url)] = Field(description="An http or https address.")
+    label: Label = Field("", description="What the person will find there.")
+
+
+class InputBody(Input):
+    name: Annotated[str, AfterValidator(read_name)] = Field(description="Its name in the answer's `values`.")
+    label: Label = Field("", description="What the person reads beside the field.")
+    type: Annotated[str, AfterValidator(read_type), _one_of(InputType)] = Field(
+        InputType.TEXT.value, description="Use text for ids and codes, and secret for any key or password."
+    )
+    words: Annotated[list[Label], BeforeValidator(lambda word: [word] if isinstance(word, str) else word)] = (
+        Field(
+            default_factory=list,
+            alias="for",
+            max_length=MAX_OPTIONS,
+            description="The options that need it. By default the first that is not a no.",
+        )
+    )
 
 
 def _text_as(field: str, model: type[Input]) -> BeforeValidator:
@@ -34,14 +73,6 @@ def _text_as(field: str, model: type[Input]) -> BeforeValidator:
         return {field: entry} if isinstance(entry, str) else entry
 
     return BeforeValidator(expand, json_schema_input_type=str | model)
-
-
-Action = Annotated[str, up_to(MAX_ACTION, required=True)]
-Label = Annotated[str, up_to(MAX_LABEL)]
-ImpactWord = Annotated[
-    str, AfterValidator(read_impact), WithJsonSchema({"type": "string", "enum": list(Impact)})
-]
-KindWord = Annotated[str, AfterValidator(read_kind), WithJsonSchema({"type": "string", "enum": list(Kind)})]
 
 
 class EditBody(Input):
@@ -61,6 +92,39 @@ class EditBody(Input):
         description="One-word answers to choose from. Without any: done and decline.",
     )
     recommended: Label = Field("", description="Your pick among the options.")
+    body: Annotated[str, AfterValidator(storable)] = Field(
+        "", description="The whole draft, plan, diff or command to be approved, in at most 200 KB."
+    )
+    body_format: Annotated[str, AfterValidator(read_format), _one_of(BodyFormat)] = Field(
+        BodyFormat.MARKDOWN.value, description="How the body is shown. Use text for a command."
+    )
+    editable: bool = Field(False, description="The person may correct the body. Then use `edited_body`.")
+    links: list[Annotated[LinkBody, _text_as("url", LinkBody)]] = Field(
+        default_factory=list,
+        max_length=MAX_LINKS,
+        description="What the person must open, such as a consent screen. These are never masked.",
+    )
+    attachments: list[RowId] = Field(
+        default_factory=list,
+        max_length=MAX_ATTACHMENTS,
+        description="The ids of your uploaded screenshots, from `blocker attach FILE` or POST /attachments.",
+    )
+    inputs: list[Annotated[InputBody, _text_as("name", InputBody)]] = Field(
+        default_factory=list,
+        max_length=MAX_INPUTS,
+        description="Values for the person to type, such as an id, an amount or a key.",
+    )
+
+    @property
+    def entries(self) -> list[Input]:
+        return [*self.options, *self.links, *self.inputs]
+
+    @field_validator("inputs")
+    @classmethod
+    def _names_differ(cls, inputs: list[InputBody]) -> list[InputBody]:
+        if len({each.name for each in inputs}) < len(inputs):
+            raise ValueError("holds the same name twice")
+        return inputs
 
     @field_validator("options")
     @classmethod
@@ -108,6 +172,14 @@ class VerdictBody(Input):
     note: Annotated[str, up_to(MAX_NOTE, keep_indent=True)] = ""
     revision: RowId = Field(1, description="The revision that you read. An older one is refused.")
     digest: Label = Field("", description="The digest that you read. If given, any other is refused.")
+    values: dict[str, Any] = Field(
+        default_factory=dict, description="By name, the inputs that the word needs."
+    )
+    body: str | None = Field(None, description="Your edit of an editable body, whole.")
+
+
+class MessageBody(Input):
+    text: Annotated[str, up_to(MAX_NOTE, required=True, keep_indent=True)]
 
 
 class ReturnBody(Input):

@@ -1,14 +1,17 @@
 """A filing made ready to store: compared, masked and cut, in that order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from typing import Any, TypedDict
 
 from inbox.blockers.rules import options as option_rules
-from inbox.blockers.rules.bodies import AttemptBody, FilingBody, OptionBody
+from inbox.blockers.rules.bodies import AttemptBody, EditBody, FilingBody, OptionBody
+from inbox.blockers.rules.drafts import require_format
 from inbox.blockers.rules.fingerprint import OLD_COUNTER_DIGITS, fingerprint, may_hold_a_counter
-from inbox.blockers.rules.options import DEFAULT_OPTIONS, DONE, Option, folded
+from inbox.blockers.rules.inputs import InputField, words_needing
+from inbox.blockers.rules.links import Link
+from inbox.blockers.rules.options import DEFAULT_OPTIONS, DONE, Option, folded, is_no_by_default
 from inbox.blockers.rules.order import EARLIEST
 from inbox.blockers.rules.question import Question
 from inbox.core.errors import Invalid
@@ -37,7 +40,15 @@ class Filing:
     advice: list[str]
 
 
-def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes) -> Filing:
+def prepare(
+    body: FilingBody,
+    *,
+    now: datetime,
+    zone: tzinfo,
+    digest_key: bytes,
+    pictures: Mapping[int, str] | None = None,
+) -> Filing:
+    """`pictures` holds the hash of each attachment."""
     options = as_options(body.options)
     subject: dict[str, Any] = {
         "kind": body.kind,
@@ -45,8 +56,19 @@ def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes)
         "action": body.action,
         "options": options,
     }
-    blank = Question(digest_key, exact=body.exact)
-    question = blank.with_parts(**subject, missing=body.missing, recommended=pick(options, body.recommended))
+    question = Question(digest_key, exact=body.exact)
+    if pictures:
+        question = question.with_attachments(pictures)
+    if body.body.strip():
+        require_format(body.body, body.body_format)
+        question = question.with_body(body.body).with_parts(
+            body_format=body.body_format, editable=body.editable
+        )
+    if body.links or body.inputs:
+        question = question.with_parts(links=as_links(body), inputs=fitted(as_inputs(body), options))
+    question = question.with_parts(
+        **subject, missing=body.missing, recommended=pick(options, body.recommended)
+    )
     # Only a mask or a long counter can make the two differ.
     may_differ = question.hidden or may_hold_a_counter(str(subject).casefold())
     old = fingerprint(**subject, counter_digits=OLD_COUNTER_DIGITS) if may_differ else question.fingerprint
@@ -59,15 +81,38 @@ def prepare(body: FilingBody, *, now: datetime, zone: tzinfo, digest_key: bytes)
         attempted=_attempts(body.attempted),
         depends_on=sorted(set(body.depends_on)),
         filed_at=_read_filed_at(body.filed_at, now=now, zone=zone) if body.filed_at else now,
-        advice=unknown_field_advice(body, *body.options, *body.attempted[:MAX_ATTEMPTS]) + _cut_advice(body),
+        advice=unknown_field_advice(body, *body.entries, *body.attempted[:MAX_ATTEMPTS]) + _cut_advice(body),
     )
 
 
 def as_options(given: Sequence[OptionBody]) -> list[Option]:
+    return [_as_option(option) for option in given] or DEFAULT_OPTIONS
+
+
+def _as_option(given: OptionBody) -> Option:
+    option = Option(word=given.word, meaning=given.meaning, fixes=given.fixes or folded(given.word) == DONE)
+    if given.declines is not None and given.declines != is_no_by_default(given.word):
+        option["declines"] = given.declines
+    return option
+
+
+def as_links(body: EditBody) -> list[Link]:
+    return [{"url": link.url, "label": link.label} for link in body.links]
+
+
+def as_inputs(body: EditBody) -> list[InputField]:
     return [
-        {"word": option.word, "meaning": option.meaning, "fixes": option.fixes or folded(option.word) == DONE}
-        for option in given
-    ] or DEFAULT_OPTIONS
+        {"name": each.name, "label": each.label or each.name, "type": each.type, "for": each.words}
+        for each in body.inputs
+    ]
+
+
+def fitted(inputs: Sequence[InputField], options: Sequence[Option]) -> list[InputField]:
+    """The inputs, with each one's `for` checked against these options."""
+    return [
+        {**each, "for": words_needing(each["for"], options, field=f"inputs[{position}].for")}
+        for position, each in enumerate(inputs)
+    ]
 
 
 def pick(options: Sequence[Option], word: str) -> str:

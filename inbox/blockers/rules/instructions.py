@@ -6,22 +6,24 @@ from inbox.core.text import visible
 INSTRUCTIONS = """\
 ## Stop, ask or proceed
 
-Before a step that you are unsure of, ask in this order:
+Before an unsure step, ask in this order:
 
 1. Would it change what the item delivers? Stop and file a blocker.
-2. Would it cross a boundary that someone set on purpose (a hook, a permission, a branch rule)? Stop and \
-report it as a `refusal`. Never look for a way round.
-3. Is it costly to undo? Stop and ask, or go on and record the decision with the alternative you rejected.
+2. Would it cross a boundary set on purpose (hook, permission, branch rule)? Stop and report it as a \
+`refusal`. Never look for a way round.
+3. Is it costly to undo? Ask, or go on and record the decision and what you rejected.
 
 Otherwise go on.
 
-- File what only a person can do. Do not retry or guess. Say what you attempted, what is missing, and the \
-one-word options with your pick.
-- Impact orders the queue. `urgent` wakes someone: use it only when harm grows by the hour.
-- Silence is never consent. Act only on a verdict, use an approval once, then close the row.
-- Skip an item only after reporting it, and only to one that does not depend on it.
-- Do not repair a broken environment as a side job. Report it.
-- At the top of each loop, read your brief and re-verify your open rows.
+- File what only a person can do; do not retry or guess. Give attempts, what is missing, one-word options \
+and your pick.
+- Put drafts and diffs in `body`, pages in `links`, screenshots in `attachments`, values to type in \
+`inputs` (keys: `secret`). Use any edit. Reply to messages.
+- `urgent` wakes someone: only for harm that grows by the hour.
+- Silence is never consent. Act only on a verdict, once, then close the row.
+- Skip an item only after reporting it, and only to an independent one.
+- Report a broken environment; do not repair it on the side.
+- Each loop, first read your brief and re-verify your open rows.
 """
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from inbox.core.errors import Invalid
 
@@ -18,6 +18,7 @@ class Option(TypedDict):
     word: str
     meaning: str
     fixes: bool
+    declines: NotRequired[bool]  # only where it is not the default, so that older digests hold
 
 
 DEFAULT_OPTIONS: list[Option] = [
@@ -31,8 +32,12 @@ def folded(word: str) -> str:
     return unicodedata.normalize("NFKC", word.strip()).casefold()
 
 
-def is_no(word: str) -> bool:
+def is_no(option: Option) -> bool:
     """Whether this verdict permits nothing."""
+    return option.get("declines", is_no_by_default(option["word"]))
+
+
+def is_no_by_default(word: str) -> bool:
     return folded(word) in _NOES
 
 

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from inbox.blockers.rules.drafts import BodySummary, summary_of
 from inbox.blockers.rules.fingerprint import essence, fingerprint
+from inbox.blockers.rules.inputs import InputField
+from inbox.blockers.rules.links import Link
 from inbox.blockers.rules.options import DEFAULT_OPTIONS, Option
 from inbox.core.inputs import evidence, label
 from inbox.core.masking import mask_credentials
@@ -16,14 +19,17 @@ from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import DECISION_KINDS, Kind
 
 SUBJECT = ("kind", "item", "action", "options")
-PARTS = (*SUBJECT, "missing", "recommended")
+BODY = ("body", "body_format", "editable")
+CARRIED = (*BODY, "links", "attachments", "inputs")
+PARTS = (*SUBJECT, "missing", "recommended", *CARRIED)
+LOG_OF_A_TASK = ("missing", "links")
 # In `hidden`, beside a masked action: the hash of its essence, which its loose repeats share.
 _ESSENCE = "essence"
 
 
-def is_task(*, kind: str, options: Sequence[Option], exact: bool) -> bool:
+def is_task(*, kind: str, options: Sequence[Option], exact: bool, has_body_or_inputs: bool) -> bool:
     """A task says "please do this". Every other row asks for approval."""
-    return not exact and kind not in DECISION_KINDS and options == DEFAULT_OPTIONS
+    return not (exact or has_body_or_inputs) and kind not in DECISION_KINDS and options == DEFAULT_OPTIONS
 
 
 @dataclass(frozen=True)
@@ -37,14 +43,29 @@ class Question:
     options: list[Option] = field(default_factory=lambda: DEFAULT_OPTIONS)
     missing: str = ""
     recommended: str = ""
+    body: BodySummary | None = None
+    body_format: str = ""
+    editable: bool = False
+    links: list[Link] = field(default_factory=list)
+    attachments: list[int] = field(default_factory=list)
+    inputs: list[InputField] = field(default_factory=list)
     exact: bool = False
-    # For each part that was masked or cut, the hash of what was sent. So the digest can be taken again
-    # after an edit, though the secret was never stored.
+    # For each part that is not stored as it was sent, the hash of what was sent. So the digest can be taken
+    # again after an edit, though the secret was never stored.
     hidden: Mapping[str, str] = field(default_factory=dict)
+    body_to_store: str = field(default="", compare=False, repr=False)  # the text of a body that was just sent
 
-    @property
+    @classmethod
+    def from_history(cls, digest_key: bytes, stored: Mapping[str, Any]) -> "Question":
+        """An earlier revision. One that an older release recorded lacks the carried parts."""
+        return cls(
+            digest_key, **{name: stored[name] for name in (*PARTS, "exact", "hidden") if name in stored}
+        )
+
+    @cached_property
     def is_task(self) -> bool:
-        return is_task(kind=self.kind, options=self.options, exact=self.exact)
+        carries = bool(self.body or self.inputs)
+        return is_task(kind=self.kind, options=self.options, exact=self.exact, has_body_or_inputs=carries)
 
     @property
     def parts(self) -> dict[str, Any]:
@@ -53,7 +74,8 @@ class Question:
     @cached_property
     def digest(self) -> str:
         """Rows and clients store it, so its recipe never changes. An empty part is left out of it."""
-        counted = (part for part in PARTS if getattr(self, part) and not (part == "missing" and self.is_task))
+        log = LOG_OF_A_TASK if self.is_task else ()
+        counted = (part for part in PARTS if getattr(self, part) and part not in log)
         return self._hash("question", {part: self.hash_of(part) for part in counted})
 
     @cached_property
@@ -70,7 +92,26 @@ class Question:
         return self.hidden.get(part) or self._hash(part, plain(getattr(self, part)))
 
     def differences(self, other: "Question", parts: Iterable[str] = PARTS) -> list[str]:
-        return [part for part in parts if self.hash_of(part) != other.hash_of(part)]
+        stated = (part for part in parts if getattr(self, part) or getattr(other, part))
+        return [part for part in stated if self.hash_of(part) != other.hash_of(part)]
+
+    def with_body(self, text: str) -> "Question":
+        """White space counts in a body. As with other parts, the stored text keeps its hidden hash."""
+        hidden = self._hidden_without(["body"])
+        if not text.strip():
+            return replace(self, body=None, hidden=hidden)
+        if self.body and self.body["key"] == sha256_hex(text):
+            return self
+        shown = mask_credentials(text)
+        hidden["body"] = self._hash("body", text)
+        return replace(self, body=summary_of(shown, masked=shown != text), body_to_store=shown, hidden=hidden)
+
+    def with_attachments(self, hash_by_id: Mapping[int, str]) -> "Question":
+        """Pictures count by their content."""
+        hidden = self._hidden_without(["attachments"])
+        if hash_by_id:
+            hidden["attachments"] = self._hash("attachments", list(hash_by_id.values()))
+        return replace(self, attachments=list(hash_by_id), hidden=hidden)
 
     def with_parts(self, **sent: Any) -> "Question":
         """A copy with these parts, masked. A part that equals the stored text keeps its hidden hash."""
@@ -97,6 +138,8 @@ class Question:
             return mask_credentials(self.action)
         if part == "options":
             return [{**option, "meaning": mask_credentials(option["meaning"])} for option in self.options]
+        if part in ("links", "inputs"):
+            return [{**each, "label": mask_credentials(each["label"])} for each in getattr(self, part)]
         if part == "missing":
             text = (
                 evidence(self.missing) if self.is_task else evidence(self.missing, masking=mask_credentials)
@@ -116,7 +159,9 @@ class Question:
 def plain(value: Any) -> Any:
     """A part without what the digest ignores: runs of white space, and an option's unset fields."""
     if isinstance(value, list):
-        return [{name: plain(option[name]) for name in sorted(option) if option[name]} for option in value]
+        return [plain(entry) for entry in value]
+    if isinstance(value, dict):
+        return {name: plain(value[name]) for name in sorted(value) if value[name] or name == "declines"}
     return one_line(visible(value)) if isinstance(value, str) else value or ""
 
 

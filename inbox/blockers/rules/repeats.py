@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from inbox.blockers.rules.fingerprint import same_words
-from inbox.blockers.rules.question import PARTS, SUBJECT, Question, plain
+from inbox.blockers.rules.question import BODY, CARRIED, LOG_OF_A_TASK, PARTS, SUBJECT, Question, plain
 from inbox.core.inputs import label
 from inbox.core.masking import mask
 
@@ -49,8 +49,8 @@ def question_after_repeat(stored: Question, sent: Question, *, keyed: bool) -> Q
         return None
     # A row stays exact, since an act is waiting on its answer.
     revised = replace(sent, exact=sent.exact or stored.exact)
-    keeps_its_log = stored.is_task and revised.is_task and not sent.missing
-    return revised.copying(["missing"], of=stored) if keeps_its_log else revised
+    unstated = [part for part in LOG_OF_A_TASK if not getattr(sent, part)]
+    return revised.copying(unstated, of=stored) if stored.is_task and revised.is_task else revised
 
 
 def says_nothing_new(stored: Question, sent: Question, *, keyed: bool) -> bool:
@@ -80,13 +80,13 @@ def _is_the_same(stored: Question, sent: Question, *, keyed: bool) -> bool:
         return stored.digest == sent.digest
     if sent.is_task:
         return keyed and not stored.differences(sent)
-    # A task's digest leaves out `missing`, but the person reads it.
-    return stored.digest == sent.digest and not (stored.is_task and stored.missing)
+    # A task's digest leaves out `missing` and links, but the person reads them.
+    return stored.digest == sent.digest and not (stored.is_task and (stored.missing or stored.links))
 
 
 def _agrees(stored: Question, sent: Question, *, keyed: bool) -> bool:
     """Whether a filing that is not exact states nothing different, apart from its pick."""
-    if sent.exact:
+    if sent.exact or stored.differences(sent, _carried_by(sent, onto_a_task=stored.is_task)):
         return False
     if sent.is_task and not keyed:
         return stored.is_task and (stored.digest == sent.digest or stored.fingerprint == sent.fingerprint)
@@ -94,8 +94,14 @@ def _agrees(stored: Question, sent: Question, *, keyed: bool) -> bool:
     return not stored.differences(sent, (*SUBJECT, "missing") if both_state_missing else SUBJECT)
 
 
+def _carried_by(sent: Question, *, onto_a_task: bool) -> list[str]:
+    """What a filing leaves out, it does not contradict. On a task too, a new picture is a new question."""
+    parts = ("attachments", "inputs") if onto_a_task else ("attachments", "inputs", "links")
+    return [part for part in parts if getattr(sent, part)] + (list(BODY) if sent.body else [])
+
+
 def _filled_in(stored: Question, sent: Question) -> Question:
-    stated = [part for part in ("missing", "recommended") if getattr(sent, part)]
+    stated = [part for part in ("missing", "recommended", "links") if getattr(sent, part)]
     new = stored.differences(sent, stated)
     return stored.copying(new, of=sent) if new else stored
 
@@ -103,4 +109,6 @@ def _filled_in(stored: Question, sent: Question) -> Question:
 def _broadly_masked(question: Question, part: str) -> Any:
     if part == "options":
         return [{**option, "meaning": mask(option["meaning"])} for option in question.options]
+    if part in CARRIED:
+        return getattr(question, part)
     return (label if part == "item" else mask)(getattr(question, part) or "")

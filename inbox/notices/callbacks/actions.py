@@ -14,13 +14,11 @@ from inbox.notices.actions.notices import queue_test
 from inbox.notices.queries import agents_with_callbacks, why_withheld
 
 
-def queue_callback(blocker: Blocker) -> None:
-    """Called when a row is answered or sent back."""
+def queue_callback(blocker: Blocker, *, purpose: str = "answer") -> None:
+    """Called when a row is answered or sent back, and when a person sends it a message."""
     if blocker.agent.callback_url:
         payload = {**_new_webhook(), "blocker": blocker.pk, "revision": blocker.revision}
-        enqueue(
-            Message.Channel.CALLBACK, purpose="answer", destination=str(blocker.agent_id), payload=payload
-        )
+        enqueue(Message.Channel.CALLBACK, purpose=purpose, destination=str(blocker.agent_id), payload=payload)
 
 
 @atomic_write
@@ -35,7 +33,7 @@ def send_test_callback(*, destination: str, by: Person, via: Route) -> None:
 
 
 @atomic_write
-def release_answer(*, blocker_id: int, revision: int) -> Blocker | None:
+def release_answer(*, blocker_id: int, revision: int | None) -> Blocker | None:
     """Marks the answer collected, so that it cannot be undone. None if the answer must be withheld."""
     blocker = lock_blocker(blocker_id)
     if why_withheld(blocker, revision):

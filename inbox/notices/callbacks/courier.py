@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
+from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.queries.serializers import as_row, timestamp
 from inbox.core.courier import Send
 from inbox.core.events import record_event
@@ -18,7 +19,7 @@ from inbox.core.vocabulary import Route
 from inbox.models import Agent, Blocker, Event, Message
 from inbox.notices.actions.notices import record_result, without_retries_if_test
 from inbox.notices.callbacks import actions, client
-from inbox.notices.queries import TEST, why_withheld
+from inbox.notices.queries import MESSAGE, TEST, why_withheld
 
 BACK_OFF: tuple[timedelta, ...] = tuple(
     timedelta(seconds=seconds) for seconds in (5, 15, 60, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 10 * 3600)
@@ -36,7 +37,7 @@ def prepare(message: Message, now: datetime) -> Send | None:
     elif _why_withheld(message):
         return None
     else:
-        release = partial(_release, message.payload["blocker"], message.payload["revision"])
+        release = partial(_release, message.payload["blocker"], _revision(message))
     send = partial(
         client.post,
         agent.callback_url,
@@ -60,10 +61,12 @@ def finish(message: Message, now: datetime) -> None:
         agent.exclude(gone_callback_hash="").update(gone_callback_hash="")
 
 
-def _release(blocker_id: int, revision: int) -> dict[str, Any]:
+def _release(blocker_id: int, revision: int | None) -> dict[str, Any]:
     blocker = actions.release_answer(blocker_id=blocker_id, revision=revision)
     if blocker is None:
         raise SendFailed(_WITHHELD, Retryability.PERMANENT)
+    if revision is None:
+        return _event("blocker.message", messages_of([blocker])[blocker.pk][-1].at, as_row(blocker))
     return _event(f"blocker.{blocker.status}", blocker.answered_at, as_row(blocker))
 
 
@@ -83,7 +86,12 @@ def _history_line(message: Message) -> str:
 
 
 def _why_withheld(message: Message) -> str:
-    return why_withheld(_blocker(message), message.payload["revision"])
+    return why_withheld(_blocker(message), _revision(message))
+
+
+def _revision(message: Message) -> int | None:
+    """Of the answer that it carries. None if it carries a message."""
+    return None if message.purpose == MESSAGE else message.payload["revision"]
 
 
 def _blocker(message: Message) -> Blocker:

@@ -8,7 +8,7 @@ from inbox.blockers.actions.answering import give_verdict
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.blockers import how_it_was_settled
 from inbox.blockers.rules import options
-from inbox.core.errors import Conflict, Refused
+from inbox.core.errors import Conflict, Invalid, Refused
 from inbox.core.links import base_url, blocker_url
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
@@ -17,7 +17,15 @@ from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.phones import set_opted_out
 from inbox.oncall.queries import limits as queries
 from inbox.oncall.rules import limits
-from inbox.oncall.sms.rules.replies import Keyword, Said, read_keyword, read_reply, what_to_type
+from inbox.oncall.sms.rules.replies import (
+    MAX_VALUE,
+    Keyword,
+    read_keyword,
+    read_reply,
+    read_word_and_value,
+    what_to_type,
+)
+from inbox.oncall.sms.rules.wording import texted_input
 
 _NOTHING = "Nothing was answered"
 
@@ -37,7 +45,7 @@ def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") ->
     if not person.can_answer:
         return ""
     try:
-        confirmation = _act_on(read_reply(body), person, now)
+        confirmation = _act_on(body, person, now)
     except Refused as refusal:
         # Without a cap, a phone's auto-reply and the inbox would text each other for ever.
         if limits.ERROR_REPLIES.lifts_at(_errors_in_a_row(person, now), now):
@@ -48,7 +56,8 @@ def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") ->
     return confirmation
 
 
-def _act_on(said: Said, person: Person, now: datetime) -> str:
+def _act_on(body: str, person: Person, now: datetime) -> str:
+    said = read_reply(body)
     if said.number is None:
         raise _lacks_its_number(person, now)
     if not queries.pages_for(said.number).exists():
@@ -58,17 +67,47 @@ def _act_on(said: Said, person: Person, now: datetime) -> str:
     if not blocker.is_open:
         raise Conflict(how_it_was_settled(blocker))
     if said.word is None:
-        raise _try_again(f"{_NOTHING}: send only the number and one word.", blocker, person)
+        return _answer(blocker, person, *_word_and_value(body, blocker, person))
     if options.folded(said.word) == options.ACK:
         return _acknowledge(blocker, person)
-    if why := _why_no_verdict(blocker, person):
-        raise _try_again(f"{_NOTHING}: {why}.", blocker, person)
-    if options.find(blocker.options, said.word) is None:
-        raise _try_again(f"{_NOTHING}: that is not an option of {blocker}.", blocker, person)
-    answered = give_verdict(
-        blocker_id=blocker.pk, word=said.word, revision=blocker.revision, by=person, via=Route.SMS
+    return _answer(blocker, person, said.word, "")
+
+
+def _word_and_value(body: str, blocker: Blocker, person: Person) -> tuple[str, str]:
+    found = read_word_and_value(body)
+    if found and blocker.inputs_for(found[0]):
+        return found
+    value = f", and any value on the same line in at most {MAX_VALUE} characters"
+    raise _try_again(
+        f"{_NOTHING}: send only the number and one word{value * bool(texted_input(blocker.inputs))}.",
+        blocker,
+        person,
     )
-    return f'{answered} answered "{answered.verdict}".'
+
+
+def _answer(blocker: Blocker, person: Person, word: str, value: str) -> str:
+    option = options.find(blocker.options, word)
+    if why := _why_no_verdict(blocker, person, is_no=option is not None and options.is_no(option)):
+        raise _try_again(f"{_NOTHING}: {why}.", blocker, person)
+    if option is None:
+        raise _try_again(f"{_NOTHING}: that is not an option of {blocker}.", blocker, person)
+    names = [each["name"] for each in blocker.inputs_for(word)]
+    if names and not texted_input(blocker.inputs):
+        raise _try_again(f"{_NOTHING}: that word needs what a text cannot take.", blocker, person)
+    try:
+        answered = give_verdict(
+            blocker_id=blocker.pk,
+            word=word,
+            revision=blocker.revision,
+            values=dict.fromkeys(names, value),
+            by=person,
+            via=Route.SMS,
+        )
+    except Invalid as refusal:
+        why = refusal.detail.replace(f"`{refusal.field}`", "the value")
+        raise _try_again(f"{_NOTHING}: {why}", blocker, person) from None
+    given = "".join(f" with {each}" for each in answered.values.values())
+    return f'{answered} answered "{answered.verdict}"{given}.'
 
 
 def _acknowledge(blocker: Blocker, person: Person) -> str:
@@ -79,11 +118,11 @@ def _acknowledge(blocker: Blocker, person: Person) -> str:
     return f"{blocker} acknowledged, and paging has stopped. {where}"
 
 
-def _why_no_verdict(blocker: Blocker, person: Person) -> str:
-    """A verdict by SMS needs the whole current question to have been texted to this person."""
+def _why_no_verdict(blocker: Blocker, person: Person, *, is_no: bool = False) -> str:
+    """A verdict by SMS needs the whole current question to have been texted to this person; a no, a part."""
     pages = queries.pages_for(blocker.pk).values_list("text__person_id", "revision", "whole")
     shown = [(revision, whole) for person_id, revision, whole in pages if person_id == person.pk]
-    if (blocker.revision, True) in shown:
+    if (blocker.revision, True) in shown or (is_no and (blocker.revision, False) in shown):
         return ""
     if not shown:
         return f"{blocker} was not texted to you"
@@ -94,7 +133,9 @@ def _why_no_verdict(blocker: Blocker, person: Person) -> str:
 
 def _try_again(problem: str, blocker: Blocker, person: Person) -> Refused:
     words = [] if _why_no_verdict(blocker, person) else blocker.options
-    return Conflict(what_to_type(problem, blocker.pk, words, link=blocker_url(blocker.pk)))
+    return Conflict(
+        what_to_type(problem, blocker.pk, words, link=blocker_url(blocker.pk), inputs=blocker.inputs)
+    )
 
 
 def _lacks_its_number(person: Person, now: datetime) -> Refused:

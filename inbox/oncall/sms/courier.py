@@ -92,6 +92,7 @@ def _code_or_test_body(text: Text) -> str | None:
 
 
 def _question(blocker: Blocker, *, alone: bool) -> sms.Question:
+    carries_more = bool(blocker.attachments or (blocker.body and not blocker.short_body))
     return sms.Question(
         number=blocker.pk,
         agent=blocker.filer.name,
@@ -99,5 +100,7 @@ def _question(blocker: Blocker, *, alone: bool) -> sms.Question:
         options=blocker.options,
         pick=blocker.recommended,
         link=links.blocker_url(blocker.pk),
-        needs_evidence=alone and is_told_apart_by_evidence(blocker),
+        needs_evidence=carries_more or (alone and is_told_apart_by_evidence(blocker)),
+        short_body=blocker.short_body,
+        inputs=blocker.inputs,
     )

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from inbox.blockers.rules.inputs import InputField
 from inbox.blockers.rules.options import ACK, Option
 from inbox.core.text import without_direction_marks
 from inbox.oncall.sms.rules.segments import fits, plain
-from inbox.oncall.sms.rules.wording import reply_choices
+from inbox.oncall.sms.rules.wording import reply_choices, texted_input
 
 _QUOTES = "\"'「」"
 _WORD = r"[^\s\"'「」.,:;!?。]+"
@@ -20,6 +21,9 @@ _ONE_WORD = re.compile(
     rf"(?:[.,:]?[\s{_QUOTES}]++|[,:]|(?=[^\W\d_]))({_WORD}){_QUOTED_GAP}[.!。।]?{_QUOTED_GAP}"
 )
 _LONGEST = 1600
+MAX_VALUE = 100
+# A second line is most often a signature, so a value ends the first and only line.
+_WORD_THEN_VALUE = re.compile(rf"#?\s*\d{{1,18}}[.,:]? +({_WORD})[,:]? +(\S.{{0,{MAX_VALUE - 1}}})")
 
 _OPT_OUT = frozenset({"stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout"})
 _OPT_IN = frozenset({"start", "unstop"})
@@ -44,6 +48,12 @@ def read_reply(body: str) -> Said:
     return Said(int(found[1]), word[1] if word else None)
 
 
+def read_word_and_value(body: str) -> tuple[str, str] | None:
+    """For `42 done 482913`. The value is as it was typed, where `read_reply` would tidy it."""
+    found = _WORD_THEN_VALUE.fullmatch(without_direction_marks(body[:_LONGEST]).strip())
+    return (found[1], found[2]) if found else None
+
+
 def read_keyword(body: str, *, opt_out_type: str, opted_out: bool) -> Keyword | None:
     """Twilio's own words, which count only as a whole text. `opt_out_type` names an account's added ones."""
     word = _tidied(body).rstrip(".!").casefold()
@@ -55,9 +65,12 @@ def read_keyword(body: str, *, opt_out_type: str, opted_out: bool) -> Keyword | 
     return None
 
 
-def what_to_type(problem: str, number: int, options: Sequence[Option], *, link: str) -> str:
+def what_to_type(
+    problem: str, number: int, options: Sequence[Option], *, link: str, inputs: Sequence[InputField] = ()
+) -> str:
     """With no options, the person has not seen the whole question."""
-    listing = f"{problem} Reply {reply_choices(number, options)}"
+    listing = f"{problem} Reply {reply_choices(number, options, inputs=inputs)}"
+    listing += f"\n{link}" if inputs and not texted_input(inputs) else ""
     if options and fits(listing):
         return listing
     return f'{problem} Reply "{number} {ACK}", or answer at\n{link}'

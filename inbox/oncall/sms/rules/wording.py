@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inbox.blockers.rules.inputs import InputField, InputType
 from inbox.blockers.rules.options import ACK, Option
+from inbox.core.text import visible
 from inbox.oncall.sms.rules.segments import fits, most_that_fits, plain, start_of
 
 _LONGEST_NAME = 40
 _SHORTEST_USEFUL_START = 24
 _MOST_LISTED = 150
+_VALUE = "VALUE"
 
 # Text from an agent that imitates the inbox's own heading or reply instructions.
 _FORGED_LINE = re.compile(r"reply\W*(?:with\W+)?\d+\W+\w[\w-]*|urgent\W*#\s*\d+(?:\W+\w+)?", re.IGNORECASE)
@@ -26,34 +29,54 @@ class Question:
     options: Sequence[Option]
     pick: str
     link: str
-    needs_evidence: bool = False  # without it, this question would pass for another
+    needs_evidence: bool = False  # it has a long body or a picture, or would pass for another question
+    short_body: str = ""
+    inputs: Sequence[InputField] = ()
 
 
 @dataclass(frozen=True)
 class Wording:
     body: str
-    whole: bool  # it shows the whole action and every option with its meaning, so it can take a verdict
+    whole: bool  # it shows the action, any body and every option whole, so it can take a verdict
 
 
 def page(questions: Sequence[Question], *, table_link: str) -> Wording:
     if len(questions) > 1:
         return Wording(_folded(questions, table_link), whole=False)
     [question] = questions
-    lines = [_heading(question)]
+    shown, asked = question.short_body.strip(), texted_input(question.inputs)
+    lines = [_heading(question), *([f"> {shown}"] if shown else [])]
     lines += [plain(f"{one['word']} = {one['meaning']}") for one in question.options if one["meaning"]]
-    if not question.needs_evidence and not any(map(_forgeries, lines)):
-        choices = reply_choices(question.number, question.options, pick=question.pick)
-        body = "\n".join([f"URGENT #{question.number} {lines[0]}", *lines[1:]])
-        body = "\n".join([_unquoted(body), f"Reply {choices}", question.link])
-        if fits(body):
+    lines += [plain(f"{_VALUE} = {asked['label']}")] if asked else []
+    # A body is approved to the letter, so one that a text would alter is left to the browser.
+    if not question.needs_evidence and plain(visible(shown)) == shown and not any(map(_forgeries, lines)):
+        choices = reply_choices(question.number, question.options, pick=question.pick, inputs=question.inputs)
+        told = "\n".join([f"URGENT #{question.number} {lines[0]}", *lines[1:]])
+        body = "\n".join([_unquoted(told), f"Reply {choices}", question.link])
+        if fits(body) and shown in body:
             return Wording(body, whole=True)
     return Wording(_cut_short(question), whole=False)
 
 
-def reply_choices(number: int, options: Sequence[Option], *, pick: str = "") -> str:
+def texted_input(inputs: Sequence[InputField]) -> InputField | None:
+    """The input that a reply can fill in: the only one, unless it is a secret."""
+    return inputs[0] if len(inputs) == 1 and inputs[0]["type"] != InputType.SECRET else None
+
+
+def reply_choices(
+    number: int, options: Sequence[Option], *, pick: str = "", inputs: Sequence[InputField] = ()
+) -> str:
     """Each reply starts with the row's number, since Twilio intercepts a bare STOP, CANCEL or YES."""
-    words = [f'"{number} {one["word"]}"{" (its pick)" * (one["word"] == pick)}' for one in options]
-    return f'{", ".join(words)} or "{number} {ACK}"'
+    needing = {word for each in inputs for word in each["for"]}
+    words = [option["word"] for option in options]
+    at_the_link = [] if texted_input(inputs) else [word for word in words if word in needing]
+    replies = [
+        f'"{number} {word}{f" {_VALUE}" * (word in needing)}"{" (its pick)" * (word == pick)}'
+        for word in words
+        if word not in at_the_link
+    ]
+    choices = " or ".join(filter(None, [", ".join(replies), f'"{number} {ACK}"']))
+    return f"{choices}. For {' or '.join(at_the_link)}, open" if at_the_link else choices
 
 
 def code_text(code: str) -> str:

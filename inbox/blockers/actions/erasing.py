@@ -1,0 +1,77 @@
+"""Erasing what a person should not have typed. History keeps who erased it, and when."""
+
+from django.db import connection, transaction
+
+from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions.locking import lock_blocker
+from inbox.core.errors import Forbidden, NotFound
+from inbox.core.events import record_event
+from inbox.core.transactions import atomic_write, save_fields
+from inbox.core.vocabulary import Route, Status
+from inbox.models import Blocker, BodyText, Event, Person
+
+ERASED = "[erased]"
+_VALUE = "values."
+_ANSWERS = (Event.ANSWERED, Event.RETURNED)
+
+
+def erasable(event: Event) -> list[str]:
+    """The parts of this event that a person typed, and that are still there."""
+    answer = event.answer or {}
+    values = [name for name, value in answer.get("values", {}).items() if value not in (None, ERASED)]
+    text = ["message" if event.kind == Event.ASKED else "note"] if _text_of(event) not in ("", ERASED) else []
+    return [*text, *(["edit"] if answer.get("edit") else []), *(_VALUE + name for name in values)]
+
+
+@atomic_write
+def erase(*, blocker_id: int, event_id: int, part: str, by: Person, via: Route) -> Blocker:
+    if not by.is_admin:
+        raise Forbidden("Only an admin can erase what was typed.")
+    row = lock_blocker(blocker_id)
+    event = row.events.filter(pk=event_id).first()
+    if event is None or part not in erasable(event):
+        raise NotFound(
+            "There is nothing of the kind to erase. It may have been erased already.", field="part"
+        )
+    stands = row.answered_at is not None and event == row.events.filter(kind__in=_ANSWERS).latest("pk")
+    what = f"value of {part.removeprefix(_VALUE)}" if part.startswith(_VALUE) else part
+    record_event(row, Event.ERASED, by=by, via=via, detail=f"{event.actor}'s {what}")
+    if part in ("note", "message"):
+        save_fields(event, detail=event.detail.removesuffix(_text_of(event)) + ERASED)
+        if stands:
+            save_fields(row, note=ERASED)
+    else:
+        _erase_from_answer(event, part)
+        if stands:
+            _withdraw(row, event, by=by, via=via)
+    transaction.on_commit(_empty_the_log, robust=True)
+    return row
+
+
+def _text_of(event: Event) -> str:
+    if event.kind == Event.ANSWERED:
+        return event.detail.partition(": ")[2]
+    return event.detail if event.kind in (Event.RETURNED, Event.ASKED) else ""
+
+
+def _erase_from_answer(event: Event, part: str) -> None:
+    answer = event.answer or {}
+    if part == "edit":
+        BodyText.objects.filter(key=answer["edit"]).update(text=ERASED)
+        save_fields(event, answer=answer | {"edit": ""})
+    else:
+        save_fields(event, answer=answer | {"values": answer["values"] | {part.removeprefix(_VALUE): ERASED}})
+
+
+def _withdraw(row: Blocker, event: Event, *, by: Person, via: Route) -> None:
+    """No agent may take the mark for the value or the text that was approved."""
+    save_fields(row, values=(event.answer or {})["values"], close_claim="")
+    if row.status != Status.CLOSED:
+        lifecycle.ask_again(row, Event.REOPENED, "a part of its answer was erased", by=by, via=via)
+
+
+def _empty_the_log() -> None:
+    """SQLite's write-ahead log still holds the pages as they were."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
