@@ -29,10 +29,11 @@ def _database() -> dict[str, Any]:
         database = dict(dj_database_url.parse(INBOX.database_url))
     if database["ENGINE"].endswith("sqlite3"):
         # IMMEDIATE, because a transaction that reads first cannot wait for the write lock later.
+        # Without secure_delete, an erased note would stay in the file's free pages.
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         }
     else:
         options = {
@@ -98,7 +99,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "inbox.web.context.every_page",
             ],
-            "builtins": ["django.templatetags.static", "inbox.web.tags"],
+            "builtins": ["django.templatetags.static", "inbox.web.tags", "inbox.triage.tags"],
         },
     }
 ]

@@ -1,35 +1,10 @@
 // What every page has: copy buttons, guards on forms, the filters, and the state of the connection.
 
+import "./carried.js";
+
+export { addCopyButtons } from "./copy.js";
+
 document.documentElement.classList.add("scripted");
-
-async function copy(source) {
-  if (navigator.clipboard) return navigator.clipboard.writeText(source.textContent.trim());
-  // Plain http on a LAN has no clipboard API.
-  getSelection().selectAllChildren(source);
-  if (!document.execCommand("copy")) throw new Error("The browser refused to copy.");
-}
-
-export function addCopyButtons() {
-  for (const block of document.querySelectorAll(".copyable:not(:has(> button))")) {
-    const source = block.querySelector("pre, code");
-    const button = document.createElement("button");
-    Object.assign(button, { type: "button", className: "button small", textContent: "Copy", ariaLive: "polite" });
-    button.addEventListener("click", async () => {
-      try {
-        await copy(source);
-        button.textContent = "Copied";
-      } catch {
-        getSelection().selectAllChildren(source);
-        button.textContent = "Selected";
-      }
-      setTimeout(() => (button.textContent = "Copy"), 2000);
-    });
-    block.append(button);
-  }
-}
-
-addCopyButtons();
-document.addEventListener("htmx:afterSettle", addCopyButtons);
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;

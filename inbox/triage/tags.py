@@ -1,0 +1,60 @@
+"""Filters and tags for what a row carries. The rules that they call escape all the text they are given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+from django.template.defaultfilters import stringfilter
+from django.utils.safestring import SafeString
+
+from inbox.models import Attachment, Blocker
+from inbox.triage.queries.carried import pictures_of
+from inbox.triage.rules import bodies, edits, hidden, links
+
+register = template.Library()
+
+
+@register.filter
+@stringfilter
+def linked(text: str) -> SafeString:
+    """Long addresses are folded."""
+    return SafeString(links.linked(text, fold=True))
+
+
+@register.filter
+@stringfilter
+def linked_whole(text: str) -> SafeString:
+    return SafeString(links.linked(text))
+
+
+@register.filter
+@stringfilter
+def revealed(text: str) -> SafeString:
+    return SafeString(hidden.revealed(text))
+
+
+@register.filter
+def link(entry: Mapping[str, str | None]) -> SafeString:
+    return SafeString(links.labelled_link(entry["url"] or "", entry.get("label") or ""))
+
+
+@register.simple_tag
+def shown_body(text: str | None, body_format: str | None) -> bodies.ShownBody:
+    return bodies.shown_body(text or "", body_format or "markdown")
+
+
+@register.simple_tag
+def changes(before: str | None, after: str | None) -> SafeString:
+    return SafeString(edits.changes_html(before or "", after or ""))
+
+
+@register.simple_tag
+def pictures(row: Blocker, was: Mapping[str, Any] | None) -> list[Attachment | None]:
+    """Those of the earlier revision `was`, if there is one."""
+    return pictures_of(row.pk, was.get("attachments", []) if was else row.attachments)
+
+
+@register.filter
+def pairs(values: Mapping[str, object]) -> list[tuple[str, object]]:
+    """`values.items` would find a field that is named "items"."""
+    return list(values.items())
