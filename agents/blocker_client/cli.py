@@ -13,6 +13,8 @@ COMMANDS = {
     "file": "file a blocker and print its number",
     "ask": "file a blocker, wait for the verdict and close the row",
     "wait": "wait for a row's verdict",
+    "reply": "answer a person's message on an open row",
+    "attach": "upload a picture and print its id",
     "list": "list this agent's rows",
     "close": "say that an answer was acted on, or withdraw a row",
     "check": "attach a check to a row, or report one",

@@ -15,6 +15,7 @@ from blocker_client.asked import AskedStore
 from blocker_client.checks import TIME_LIMIT, Check, CheckStore
 from blocker_client.errors import BlockerError, Unreachable
 from blocker_client.filing import Fields, Question, Ticket
+from blocker_client.messages import Listener, OnMessage
 from blocker_client.row import Pulse, Readiness, Row
 from blocker_client.spool import Flushed, Spool
 from blocker_client.transport import Transport
@@ -114,20 +115,38 @@ class Client:
                 break
         return [*rows.values()]
 
-    def wait(self, blocker_id: int, timeout: float | None = None, *, digest: str | None = None) -> Row:
+    def wait(
+        self,
+        blocker_id: int,
+        timeout: float | None = None,
+        *,
+        digest: str | None = None,
+        secrets: bool = False,
+        on_message: OnMessage | None = None,
+        until_message: bool = False,
+    ) -> Row:
         """The row once it is not open, or as it is after `timeout` seconds. This reads, and closes nothing.
 
         It rides out outages, and raises `Unreachable` only if the time ran out with the row never seen. The
         verdict is withheld unless it answers `digest`, which is by default that of what was filed from here.
+        `secrets` fills `row.secrets`. `on_message(row, message)` is called once for each message of a person,
+        and `until_message` returns the open row while one awaits a reply.
         """
-        return self._waited(Wait(self._transport, timeout=timeout), blocker_id, digest)
+        return self._waited(self._wait(timeout, on_message, until_message), blocker_id, digest, secrets)
 
     async def wait_async(
-        self, blocker_id: int, timeout: float | None = None, *, digest: str | None = None
+        self,
+        blocker_id: int,
+        timeout: float | None = None,
+        *,
+        digest: str | None = None,
+        secrets: bool = False,
+        on_message: OnMessage | None = None,
+        until_message: bool = False,
     ) -> Row:
-        """`wait` for asyncio."""
-        wait = Wait(self._transport, timeout=timeout)
-        return await in_background(wait, lambda: self._waited(wait, blocker_id, digest))
+        """`wait` for asyncio. `on_message` is a plain function, and runs on the wait's own thread."""
+        wait = self._wait(timeout, on_message, until_message)
+        return await in_background(wait, lambda: self._waited(wait, blocker_id, digest, secrets))
 
     def ask(
         self,
@@ -136,11 +155,16 @@ class Client:
         timeout: float | None = None,
         check: str | None = None,
         idempotency_key: str | None = None,
+        on_message: OnMessage | None = None,
+        until_message: bool = False,
         **fields: Unpack[Fields],
     ) -> Row:
-        """File, wait, and close the row. Of several callers on one row, only one sees its `verdict`."""
+        """File, wait, and close the row.
+
+        Of several callers on one row, only one sees its `verdict`, `values`, `edited_body` and `secrets`.
+        """
         fields["exact"] = True
-        wait = Wait(self._transport, timeout=timeout)
+        wait = self._wait(timeout, on_message, until_message)
         row = self.file(action, check=check, idempotency_key=idempotency_key, **fields)
         return wait.until_taken(row, claim=uuid.uuid4().hex)
 
@@ -151,11 +175,13 @@ class Client:
         timeout: float | None = None,
         check: str | None = None,
         idempotency_key: str | None = None,
+        on_message: OnMessage | None = None,
+        until_message: bool = False,
         **fields: Unpack[Fields],
     ) -> Row:
         """`ask` for asyncio. Cancelling it leaves the row open."""
         fields["exact"] = True
-        wait = Wait(self._transport, timeout=timeout)
+        wait = self._wait(timeout, on_message, until_message)
 
         def work() -> Row:
             row = self.file(action, check=check, idempotency_key=idempotency_key, **fields)
@@ -163,12 +189,21 @@ class Client:
 
         return await in_background(wait, work)
 
-    def take(self, row: Row, timeout: float | None = None, *, claim: str | None = None) -> Row:
+    def take(
+        self,
+        row: Row,
+        timeout: float | None = None,
+        *,
+        claim: str | None = None,
+        on_message: OnMessage | None = None,
+        until_message: bool = False,
+    ) -> Row:
         """The second half of `ask`, for a row that is already filed.
 
         A row that this very `claim` has closed gives its verdict again; by default each call has a new one.
         """
-        wait, expected = Wait(self._transport, timeout=timeout), row.expected_digest or self._expected(row.id)
+        wait = self._wait(timeout, on_message, until_message)
+        expected = row.expected_digest or self._expected(row.id)
         return wait.until_taken(row, claim=claim or uuid.uuid4().hex, expected=expected)
 
     def revise(self, blocker_id: int, *, action: str | None = None, **changes: Unpack[Question]) -> Row:
@@ -296,9 +331,13 @@ class Client:
         """Send what the spool has kept. It raises nothing: the result says what is left, and why."""
         return self._spool.flush(patience=None)
 
-    def _waited(self, wait: Wait, blocker_id: int, digest: str | None) -> Row:
+    def _wait(self, timeout: float | None, on_message: OnMessage | None, until_message: bool) -> Wait:
+        return Wait(self._transport, timeout=timeout, listener=Listener(on_message, until_message))
+
+    def _waited(self, wait: Wait, blocker_id: int, digest: str | None, secrets: bool) -> Row:
         number = _checked(blocker_id)
-        return wait.until_answered(number, expected=digest or self._expected(number))
+        row = wait.until_answered(number, expected=digest or self._expected(number))
+        return wait.until_secrets(row) if secrets else row
 
     def _expected(self, blocker_id: int) -> str:
         return self._own_digests.get(blocker_id) or self._asked.digest_for(blocker_id)

@@ -121,7 +121,7 @@ def as_json(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def _entry_as_json(entry: object) -> object:
     if isinstance(entry, Option):
-        # A filing that says nothing of `declines` must stay the request that its idempotency key was used for.
+        # Without `declines`, a filing stays the request that an older client sent under the same key.
         return {name: value for name, value in asdict(entry).items() if (name, value) != ("declines", None)}
     return os.fspath(entry) if isinstance(entry, os.PathLike) else entry
 

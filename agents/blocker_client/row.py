@@ -23,8 +23,7 @@ class Option:
     word: str
     meaning: str = ""
     fixes: bool = False
-    # Not compared, so that an option as it was filed equals the inbox's, which has this filled in.
-    declines: bool | None = field(default=None, compare=False)
+    declines: bool | None = None
 
     @property
     def is_no(self) -> bool:

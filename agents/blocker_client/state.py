@@ -51,8 +51,18 @@ def digest(*parts: str) -> str:
     return blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=12).hexdigest()
 
 
-def write_atomic(path: AnyPath, content: bytes, *, mode: int = 0o600, durable: bool = True) -> None:
-    """Replace the file in one step. `durable=False` skips the disk flush, for what is cheap to lose."""
+def write_atomic(
+    path: AnyPath,
+    content: bytes,
+    *,
+    mode: int = 0o600,
+    owner: tuple[int, int] | None = None,
+    durable: bool = True,
+) -> None:
+    """Replace the file in one step. `durable=False` skips the disk flush, for what is cheap to lose.
+
+    `owner` is a user and a group, which the file gets if this process may give them.
+    """
     folder = private_folder(os.path.dirname(os.path.abspath(path)))
     draft = os.path.join(folder, f".{os.urandom(8).hex()}.tmp")
     try:
@@ -61,6 +71,9 @@ def write_atomic(path: AnyPath, content: bytes, *, mode: int = 0o600, durable: b
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if owner and sys.platform != "win32":
+            with suppress(PermissionError):
+                os.chown(draft, *owner)
         if mode != 0o600:
             os.chmod(draft, mode)
         os.replace(draft, path)

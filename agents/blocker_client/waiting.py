@@ -7,6 +7,7 @@ import math
 import random
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 from urllib.parse import quote
@@ -15,7 +16,8 @@ from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
 from blocker_client.errors import NOT_THE_INBOX, BlockerError, Refused, Unreachable, says_no_such_row
 from blocker_client.filing import Ticket
-from blocker_client.row import Row
+from blocker_client.messages import Listener
+from blocker_client.row import Row, Secrets
 from blocker_client.spool import FAULTS_OF_A_FILING, Spool
 from blocker_client.transport import Cancellation, Transport
 
@@ -31,11 +33,12 @@ _CLAIM_GRACE = 30.0
 class Wait:
     """One caller's wait, with one deadline for all of its requests."""
 
-    def __init__(self, transport: Transport, *, timeout: float | None) -> None:
+    def __init__(self, transport: Transport, *, timeout: float | None, listener: Listener) -> None:
         if timeout is not None and not timeout >= 0:
             raise ValueError(f"A timeout cannot be {timeout}.")
         self.cancellation = Cancellation()
         self._transport = transport
+        self._listener = listener
         self._spool = Spool(transport)
         self._checks = CheckStore(transport.settings)
         self._asked = AskedStore(transport.settings)
@@ -44,7 +47,7 @@ class Wait:
         self._longest_poll = random.randint(*_LONG_POLLS)
 
     def until_answered(self, blocker_id: int, *, expected: str = "", known: Row | None = None) -> Row:
-        """The row once it is not open, or as it was last seen when the time is up.
+        """The row once it is not open, or as it was last seen when the time is up or a message ends the wait.
 
         It is held to the `expected` digest, or else to the question that it first showed.
         """
@@ -54,13 +57,13 @@ class Wait:
                 return row
             expected = expected or row.expected_digest or row.identity
             blocker_id, self._met_the_inbox, row = row.id, True, row.held_to(expected)
-            if row.status != "open":
+            if self._ends_with(row):
                 return row
         while True:
-            started = time.monotonic()
+            # Read first: a long poll would sit on an earlier message, and show only the question as answered.
+            started, was_a_poll = time.monotonic(), row is not None
             try:
-                # With nothing to hold it to, a long poll would show only the question that was answered.
-                row = self._through_outages(partial(self._poll if expected else self._read, blocker_id))
+                row = self._through_outages(partial(self._poll if was_a_poll else self._read, blocker_id))
             except Unreachable:
                 if row is None:
                     raise
@@ -71,28 +74,60 @@ class Wait:
                         f"The inbox had #{row.id} before, so it may have been restored. Ask again.",
                     )
                 raise
-            was_a_poll, expected = bool(expected), expected or row.identity
+            expected = expected or row.identity
             row = row.held_to(expected)
-            if row.status != "open" or not self._seconds_left():
+            if self._ends_with(row) or not self._seconds_left():
                 return row
             if was_a_poll:  # A server that is shutting down ends its polls at once. Do not spin on it.
                 self.cancellation.sleep(min(self._seconds_left(), max(0, started + 0.5 - time.monotonic())))
 
+    def until_secrets(self, row: Row) -> Row:
+        """The answered row with its secrets. One that is gone reopens the row, and the wait goes on."""
+        while row.status == "answered" and row.secret_names:
+            secrets, now = self._secrets_of(row), self._through_outages(partial(self._read, row.id))
+            if (now.status, now.revision) == (row.status, row.revision):
+                if secrets is None:
+                    raise BlockerError(
+                        f"The secret of #{row.id} was read before, and has been wiped since. "
+                        "Close the row and ask again."
+                    )
+                return replace(row, secrets=secrets)
+            row = self.until_answered(row.id, expected=row.expected_digest, known=now)
+        return row
+
     def until_taken(self, asked: Row, *, claim: str, expected: str = "") -> Row:
         """Wait, then take the answer under this claim. Only the caller that takes it gets the verdict."""
         row, refused_at = self.until_answered(asked.id, expected=expected, known=asked), 0
-        while row.status not in ("open", "spooled"):
+        while (row := self.until_secrets(row)).status not in ("open", "spooled"):
             if row.other_question:
                 log.warning("#%d now asks something else, so its answer is not for this caller.", row.id)
                 break
             if row.revision == refused_at:
                 return _spent(row)
             if taken := self._take(row, claim):
+                taken = replace(taken, secrets=row.secrets, unmasked_body=_body_filed_as(asked))
                 return taken if self._asked.is_first_to_take(taken, claim) else _spent(taken)
             # Another caller has it, or else the row has reopened.
             refused_at, again = row.revision, self._through_outages(partial(self._read, row.id))
             row = self.until_answered(row.id, expected=row.expected_digest, known=again)
         return row
+
+    def _ends_with(self, row: Row) -> bool:
+        return self._listener.hear(row) or row.status != "open"
+
+    def _secrets_of(self, row: Row) -> Secrets | None:
+        """None if one of them is gone."""
+        values = {}
+        for name in row.secret_names:
+            route = f"/blockers/{row.id:d}{secret_route(name)}"
+            read = partial(self._transport.send_once, "GET", route, expect="value")
+            try:
+                values[name] = self._through_outages(read)["value"]
+            except Refused as refusal:
+                if says_no_such_row(refusal):
+                    return None
+                raise
+        return Secrets(values)
 
     def _delivered(self, row: Row) -> Row:
         ticket = row.id
@@ -141,6 +176,11 @@ class Wait:
 
     def _take(self, row: Row, claim: str) -> Row | None:
         """None if the answer went to another caller, or the row has reopened."""
+        if row.secrets:
+            # A row can reopen and be answered anew under the same digest. Closing it would wipe the new secrets.
+            claimed = self._claim(row, claim, "claim")
+            if claimed is None or claimed.revision != row.revision:
+                return None
         if not (row.status == "answered" and row.fixed and row.id in self._checks.ids()):
             closed = self._claim(row, claim, "close")
             if closed:
@@ -209,6 +249,16 @@ async def in_background(wait: Wait, work: Callable[[], Row]) -> Row:
     finally:
         wait.cancellation.cancel()
         executor.shutdown(wait=False)
+
+
+def countdown(timeout: float | None) -> Callable[[], float | None]:
+    """What is left of one timeout, for a caller that waits in several steps."""
+    started = time.monotonic()
+    return lambda: None if timeout is None else max(0.0, started + timeout - time.monotonic())
+
+
+def _body_filed_as(asked: Row) -> str | None:
+    return asked.id.filing.body.get("body") if isinstance(asked.id, Ticket) else asked.unmasked_body
 
 
 def secret_route(name: str) -> str:

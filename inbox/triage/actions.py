@@ -18,6 +18,7 @@ from inbox.core.vocabulary import Impact, Route, Status
 from inbox.models import Blocker, Event, Person
 from inbox.triage.queries.siblings import SIBLING_FIELDS
 from inbox.triage.queries.table_rows import options_signature
+from inbox.triage.typed import Typed
 
 LONGEST_SNOOZE = timedelta(days=30)
 
@@ -65,10 +66,10 @@ def unsnooze(*, blocker_id: int, by: Person, via: Route) -> Blocker:
 @atomic_write
 def undo_seen_answer(
     *, blocker_id: int, revision: int, by: Person, via: Route, given_by: int | None = None
-) -> str:
+) -> Typed | None:
     """Undoes the answer that the person was looking at, and never one that was given since.
 
-    Someone else's is undone only if `given_by` names them. Returns the note, if it was the person's own.
+    Someone else's is undone only if `given_by` names them. Returns what went with the person's own.
     """
     require_responder(by)
     row = lock_blocker(blocker_id)
@@ -82,7 +83,7 @@ def undo_seen_answer(
             code="not_yours",
         )
     undo_answer(blocker_id=blocker_id, by=by, via=via)
-    return row.note if row.answered_by_id == by.pk else ""
+    return Typed.from_answer(row) if row.answered_by_id == by.pk else None
 
 
 def require_same_options(blocker_ids: Collection[int]) -> None:

@@ -1,7 +1,6 @@
 // Putting rows in order without moving the one under the pointer or the focus.
 
-import { hasDraft } from "./notes.js";
-import { isExpanded } from "./panel.js";
+import { hasUnsent, isExpanded } from "./panel.js";
 import { board, current, isInView, rows, topOf } from "./rows.js";
 import { isWriting } from "./typing.js";
 
@@ -79,10 +78,10 @@ export function arrange(order, held, { asked }) {
 }
 
 // A snoozed row's note is saved, and comes back with it.
-const isInUse = (row) => isWriting(row) || (hasDraft(row) && !row.matches(".snoozed")) || row.matches(".row:has(.tick:checked)");
+const isInUse = (row) => isWriting(row) || (hasUnsent(row) && !row.matches(".snoozed")) || row.matches(".row:has(.tick:checked)");
 
 function mayLeave(row, isAtOrAboveAnchor) {
-  if (isInUse(row) || hasDraft(row) || isExpanded(row)) return false;
+  if (isInUse(row) || hasUnsent(row) || isExpanded(row)) return false;
   if (!isInView(row)) return true;
   if (isAtOrAboveAnchor) return false;
   return !row.matches(".settled") || (isIdle() && performance.now() - departedAt.get(row) > LINGER_MS);

@@ -9,6 +9,7 @@ const READING_MS = 1000;
 
 const movedAt = new WeakMap();
 const keysWaitUntil = new WeakMap();
+const openedUntil = new WeakMap();
 const unreadUntil = new WeakMap();
 let lastClick = { timeStamp: -Infinity };
 let aimedAt = 0;
@@ -33,6 +34,12 @@ export function noteArrival(row) {
   holdKeys(row, READING_MS);
 }
 
+/** A word has opened the row's panel instead of answering. */
+export function noteOpening(row) {
+  if (row.querySelector(".words .options")) movedAt.set(row, performance.now());
+  openedUntil.set(row, performance.now() + READING_MS);
+}
+
 /** `row` has replaced `earlier` in the same place. */
 export function inheritMoves(row, earlier) {
   for (const times of [movedAt, keysWaitUntil]) if (times.has(earlier)) times.set(row, times.get(earlier));
@@ -51,6 +58,12 @@ export const forgive = (row) => unreadUntil.delete(row);
 /** The reader brought the row here, and knows what it asks. */
 export const expectRow = (row) => keysWaitUntil.delete(row);
 
+/** The reader has typed in the row's panel, so their next key is no stray repeat of the one that opened it. */
+export function noteTyping(row) {
+  openedUntil.delete(row);
+  movedAt.delete(row);
+}
+
 function refuse(why) {
   complain(why);
   return false;
@@ -59,6 +72,13 @@ function refuse(why) {
 export function mayAct(rows) {
   const fresh = wasKey && rows.find((row) => performance.now() < keysWaitUntil.get(row));
   return !fresh || refuse(`#${fresh.dataset.id} had only just appeared, moved or changed, so nothing was sent. Read it first.`);
+}
+
+/** A key that is pressed again and again approves nothing until it pauses. */
+export function haveBeenOpenAWhile(rows) {
+  const fresh = wasKey ? rows.filter((row) => performance.now() < openedUntil.get(row)) : [];
+  for (const row of fresh) openedUntil.set(row, Math.max(openedUntil.get(row), performance.now() + REACTION_MS));
+  return !fresh.length || refuse(`#${fresh[0].dataset.id} had only just opened, so nothing was sent. Read it first.`);
 }
 
 export function mayAnswer(rows) {

@@ -1,7 +1,8 @@
 // The keys that templates/triage/keys.html lists.
 
+import { startEditing } from "./editor.js";
 import { mayAct } from "./guards.js";
-import { collapse, isExpanded, noteOf, putNoteAway, toggleEvidence } from "./panel.js";
+import { collapse, expand, isExpanded, noteOf, putNoteAway, toggleEvidence } from "./panel.js";
 import { current, focusOn, isInView, isOpen, move } from "./rows.js";
 import { bulk, clearSelection, selectedRows, takeLosses, toggle } from "./selection.js";
 import { toggleSiblings } from "./siblings.js";
@@ -34,7 +35,7 @@ function answer(number, at) {
   if (stop?.matches(".group")) return tell("Press x to select this group, then a number to answer all of it.");
   if (!stop) return tell("Press j to go to a row first.");
   if (!isInView(stop)) return focusOn(stop);
-  stop.querySelectorAll("button.word")[number - 1]?.click();
+  stop.querySelectorAll(".answer button.word")[number - 1]?.click();
 }
 
 function snooze() {
@@ -61,11 +62,18 @@ function addNote() {
   else expectTyping("There is no open row here to take a note.");
 }
 
+async function edit(row) {
+  // Whatever is typed before the text area is there must not be taken for shortcuts.
+  expectTyping();
+  await expand(row);
+  if (row.contains(document.activeElement)) startEditing(row);
+}
+
 function backOut({ target }) {
   const row = currentRow();
   dismiss();
   endTyping();
-  if (target.matches("textarea") && row) {
+  if (isField(target) && row) {
     row.focus({ preventScroll: true });
     putNoteAway(row);
   } else if (target.matches("textarea, #filters *")) target.blur();
@@ -91,6 +99,7 @@ function actionFor(event) {
   const key = event.key.toLowerCase();
   if (/^[1-9]$/.test(key)) return () => answer(Number(key), event.timeStamp);
   if (key === "enter" && event.target === current()) return () => (currentRow() ? toggleEvidence(current()) : KEYS.o());
+  if (key === "e" && bulk && currentRow()?.matches(".open.editable")) return () => edit(currentRow());
   return KEYS[key];
 }
 

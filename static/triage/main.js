@@ -37,7 +37,7 @@ search.addEventListener("keydown", async (event) => {
 
 rows.addEventListener("click", (event) => {
   const row = event.target.closest(".row");
-  const isOnQuestion = event.target.closest(".question, .weight, .when") && !event.target.closest("button, .overflow");
+  const isOnQuestion = event.target.closest(".question, .weight, .when") && !event.target.closest("button, .overflow, a[target]");
   if (!row || !isOnQuestion || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (event.target.closest(".siblings")) return toggleSiblings(event.target.closest(".siblings"));

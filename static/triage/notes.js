@@ -1,16 +1,16 @@
-// Notes: they outlive a reload of this tab, and are checked for secrets as they are typed.
+// Notes: they outlive a reload of this tab, and are checked for secrets as they are typed, as text values are.
 
 import { home, request } from "./request.js";
 import { stored } from "./storage.js";
 
 const CHECK_AFTER_MS = 250;
 const DRAFT = `note:${document.querySelector("[data-person]").dataset.person}:`;
-let timer;
+const timers = new WeakMap();
 
 const fieldOf = (form) => form?.elements.note;
-const warningOf = (field) => field.parentNode.querySelector(".secret");
+const warningOf = (field) => field.closest(".note, .field").querySelector(".secret");
 
-export const hasDraft = (row) => Boolean(row.querySelector("textarea")?.value.trim());
+export const hasDraft = (row) => Boolean(row.querySelector("[name=note]")?.value.trim());
 
 export const savedDraft = (formId) => stored((storage) => storage.getItem(DRAFT + formId)) ?? "";
 export const saveDraft = (formId, note) => stored((storage) => storage.setItem(DRAFT + formId, note));
@@ -25,24 +25,35 @@ export function clearNote(form) {
   warningOf(field).hidden = true;
 }
 
-export async function showSecretWarning(form) {
-  const field = fieldOf(document.getElementById(form.id));
+export async function showSecretWarning(field) {
+  const [name, typed] = [field.name === "note" ? "note" : "value", field.value];
   const values = new FormData();
-  values.set("note", field.value);
+  values.set(name, typed);
   const { status, text } = await request("POST", `${home}note-check`, { values });
-  if (status !== 200 || values.get("note") !== field.value) return;
+  if (status !== 200 || typed !== field.value) return;
   Object.assign(warningOf(field), { textContent: text, hidden: !text });
+}
+
+export function checkSoon(field) {
+  clearTimeout(timers.get(field));
+  timers.set(field, setTimeout(() => field.isConnected && showSecretWarning(field), CHECK_AFTER_MS));
+}
+
+/** `sent` has gone from this form's note. What was typed while it travelled has not, and stays. */
+export function clearSentNote(form, sent) {
+  if (fieldOf(document.getElementById(form.id))?.value.replaceAll("\r", "") === sent?.replaceAll("\r", "")) clearNote(form);
 }
 
 document.addEventListener("input", ({ target: field }) => {
   if (field.name !== "note") return;
-  const { form } = field;
-  saveDraft(form.id, field.value);
-  clearTimeout(timer);
-  timer = setTimeout(() => form.isConnected && showSecretWarning(form), CHECK_AFTER_MS);
+  saveDraft(field.form.id, field.value);
+  checkSoon(field);
 });
 
-// Without this the server refuses a note with a secret once, to give the warning itself.
+// Without this the server refuses a secret once, to give the warning itself.
 document.addEventListener("formdata", ({ target: form, formData }) => {
-  if (fieldOf(form) && !warningOf(fieldOf(form)).hidden) formData.set("warned", "1");
+  for (const field of form.elements) {
+    if (!field.matches(".note textarea, .entry textarea") || warningOf(field).hidden) continue;
+    formData.append("warned", field.name === "note" ? "1" : field.name);
+  }
 });

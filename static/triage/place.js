@@ -1,7 +1,7 @@
 // Coming back to the table, by Back or a reload, finds the reader's place in it.
 
 import { noteArrival, noteChange } from "./guards.js";
-import { isExpanded, toggleEvidence } from "./panel.js";
+import { expand, isExpanded } from "./panel.js";
 import { allRows, current, isInView, isOpen, rows, topOf } from "./rows.js";
 import { barNote, restoreSelection, selectedRows } from "./selection.js";
 import { stored } from "./storage.js";
@@ -41,7 +41,7 @@ export async function restorePlace() {
   };
   scroll();
   const expanded = allRows().filter((row) => place.expanded.includes(row.id));
-  await Promise.all(expanded.map(toggleEvidence));
+  await Promise.all(expanded.map(expand));
   if (expanded.length) scroll();
 }
 

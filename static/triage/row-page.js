@@ -1,11 +1,15 @@
-// A row's own page: it follows the row, and keeps the note and the answer with the question that was read.
+// A row's own page: it follows the row, and keeps what is typed, and the answer, with the question that was read.
 
-import { mayAnswer, noteChange, noteMove } from "./guards.js";
-import { forgetDraft, saveDraft, savedDraft } from "./notes.js";
+import { followEditor } from "./editor.js";
+import { dropUnneededValues, followFields } from "./fields.js";
+import { forgive, mayAnswer, noteChange, noteMove } from "./guards.js";
+import { clearSentNote, forgetDraft, saveDraft, savedDraft, showSecretWarning } from "./notes.js";
 import { patch, remember } from "./patch.js";
 import { isPressed } from "./pointer.js";
+import { arePicturesShown, followCarried, hasItsValues, mayDropEdits, putAwaySent, showProblem, whyNotSent } from "./reply.js";
 import { home, parse, request } from "./request.js";
 import { isOpen, topOf } from "./rows.js";
+import { announce, complain, dismiss } from "./toast.js";
 
 const EVERY_MS = 1000;
 const WHILE_HIDDEN_MS = 5000;
@@ -13,12 +17,16 @@ const WHILE_HIDDEN_MS = 5000;
 const row = document.getElementById("blocker");
 const form = document.getElementById(`form-${row.dataset.id}`);
 const openedAt = row.dataset.question;
+let polls = 0;
+let timer;
 
-const placesOfButtons = () => String([...row.querySelectorAll("button")].map(topOf));
+const placesOfButtons = () => String([...row.querySelectorAll("button:not(.copy)")].map(topOf));
 
 function follow(fresh) {
   const [wasOpen, asked, places] = [isOpen(row), row.dataset.question, placesOfButtons()];
   for (const part of fresh.querySelectorAll("[data-live], #timeline")) patch(document.getElementById(part.id), part);
+  followCarried(row, fresh);
+  if (form && isOpen(fresh)) followFields(row, fresh);
   row.className = fresh.className;
   Object.assign(row.dataset, fresh.dataset);
   if (isOpen(row) && (!wasOpen || asked !== row.dataset.question)) noteChange(row, { wasAttended: true });
@@ -26,18 +34,63 @@ function follow(fresh) {
 }
 
 async function poll() {
-  const query = new URLSearchParams({ seen: row.dataset.version, read: openedAt });
+  clearTimeout(timer);
+  const number = ++polls;
+  const carried = row.querySelector(".carried").dataset.version ?? "";
+  const query = new URLSearchParams({ seen: row.dataset.version ?? "", read: openedAt, carried });
   const { status, text } = await request("GET", `${home}b/${row.dataset.id}/standing?${query}`, { timeout: 5000 });
-  setTimeout(poll, document.hidden ? WHILE_HIDDEN_MS : EVERY_MS);
+  if (number !== polls) return;
+  timer = setTimeout(poll, document.hidden ? WHILE_HIDDEN_MS : EVERY_MS);
   const fresh = status === 200 && !isPressed() && parse(text).getElementById("blocker");
   if (fresh) follow(fresh);
 }
 
+function maySettle(button) {
+  if (!mayAnswer([row])) return false;
+  if (!button.matches(".word:not([data-no])")) return mayDropEdits([row]);
+  return hasItsValues(row, button.value) && arePicturesShown(row);
+}
+
+/** Sent without leaving the page, since a refusal's page could not give a secret back to its field. */
+async function submit(event) {
+  event.preventDefault();
+  const { submitter: button } = event;
+  const path = button.getAttribute("formaction") ?? form.action;
+  const settles = /\/(answer|return)$/.test(path);
+  if (row.ariaBusy || (settles && !maySettle(button))) return;
+  const values = new FormData(form, button);
+  values.set("from", "page");
+  dropUnneededValues(row, values);
+  dismiss();
+  row.ariaBusy = "true";
+  const { status, text } = await request("POST", path, { values });
+  const outcome = parse(text).getElementById("outcome");
+  if (!outcome) complain(whyNotSent(status));
+  else if (outcome.dataset.done) {
+    if (settles || path.endsWith("/ask")) clearSentNote(form, values.get("note"));
+    if (settles) putAwaySent(row, values);
+    if (settles) row.focus({ preventScroll: true });
+    announce(outcome.dataset.said);
+  } else {
+    if ("secret" in outcome.dataset) showSecretWarning(form.elements.note);
+    if (!showProblem(row, outcome)) complain(outcome.dataset.problem);
+  }
+  await poll();
+  row.ariaBusy = null;
+  // The reply has told of the change, as the guard would.
+  if (settles && status === 409) forgive(row);
+  if (settles && !isOpen(row)) document.getElementById("standing").scrollIntoView({ block: "nearest" });
+}
+
+if (form) {
+  followEditor(row, row.querySelector(".editor-slot"));
+  followFields(row, row);
+}
 if (form && isOpen(row)) {
   form.elements.note.value ||= savedDraft(form.id);
   saveDraft(form.id, form.elements.note.value);
 } else forgetDraft(`form-${row.dataset.id}`);
 
-form?.addEventListener("submit", (event) => event.submitter?.closest(".reply") && !mayAnswer([row]) && event.preventDefault());
+form?.addEventListener("submit", submit);
 row.querySelectorAll("[data-live], #timeline").forEach(remember);
-setTimeout(poll, EVERY_MS);
+timer = setTimeout(poll, EVERY_MS);

@@ -85,7 +85,7 @@ function keepNoteTo(selected) {
 
 function showWords(selected) {
   const alike = selected.length && selected.every((row) => row.dataset.options === selected[0].dataset.options);
-  const shared = alike ? [...selected[0].querySelectorAll(".word")] : [];
+  const shared = alike ? [...selected[0].querySelectorAll(".answer .word")] : [];
   const offered = `${selected.length > 0} ${shared.map(({ value }) => value)}`;
   if (words.dataset.offered === offered) return;
   words.dataset.offered = offered;

@@ -1,11 +1,15 @@
 // Answering, undoing and snoozing without leaving the table.
 
+import { save } from "./drafts.js";
+import { dropUnneededValues, returnValues } from "./fields.js";
 import { byKeyboard, expectRow, forgive, mayAct, mayAnswer } from "./guards.js";
 import { allSent, send } from "./live.js";
-import { clearNote, hasDraft, saveDraft, showSecretWarning } from "./notes.js";
-import { collapse, isExpanded, isLagging, noteOf, toggleEvidence } from "./panel.js";
+import { clearNote, clearSentNote, hasDraft, saveDraft, showSecretWarning } from "./notes.js";
+import { collapse, expand, noteOf, restoreDraft } from "./panel.js";
+import { mayApprove, mayApproveTogether } from "./reading.js";
+import { mayDropEdits, putAwaySent, showProblem, whyNotSent } from "./reply.js";
 import { home } from "./request.js";
-import { current, focusOn, isOpen, nextOpen, numbers, rowNumbered } from "./rows.js";
+import { current, focusOn, isOpen, nextOpen, rowNumbered } from "./rows.js";
 import { barNote, bulk, select, selectedRows, takeLosses } from "./selection.js";
 import { announce, complain, dismiss, tell } from "./toast.js";
 import { isWriting } from "./typing.js";
@@ -13,11 +17,6 @@ import { mayLeaveNotes } from "./unsent.js";
 import { update } from "./update.js";
 
 const UNDONE_BY = { answer: "undo", return: "undo", snooze: "wake" };
-const WHY_NOT_SENT = {
-  0: "No reply came, so this may not have been saved, and it is not sent again. Check the row once the connection is back.",
-  401: "Nothing was sent: your sign-in has expired. Sign in again, and your note will still be here.",
-  403: "Nothing was sent: this page is out of date, or your role has changed. Reload it.",
-};
 
 const undoable = [];
 
@@ -47,21 +46,13 @@ export function submit(event) {
   event.preventDefault();
   const path = new URL(submitter?.getAttribute("formaction") ?? form.action, location).pathname;
   const rows = form === bulk ? selectedRows() : [form.closest(".row")].filter(Boolean);
+  if (submitter?.matches(".word:not([data-no])")) {
+    if (!(form === bulk ? mayApproveTogether(rows, submitter.value) : mayApprove(rows[0], submitter.value))) return;
+  } else if (/\/(answer|return)$/.test(path) && !mayDropEdits(rows)) return;
   const values = new FormData(form, submitter);
-  if (submitter?.matches(".word:not([data-no])") && !haveBeenRead(rows)) return;
-  // The server stops these for a browser that has no panel to open.
-  values.delete("unread");
+  for (const row of rows) dropUnneededValues(row, values);
+  if (form === bulk) for (const row of rows) values.append("shown", row.querySelector(".carried [name=shown]")?.value ?? "");
   perform(path, values, rows, form);
-}
-
-/** An approval waits for the panel where the line cannot show what sets the row apart, and for a panel that lags. */
-function haveBeenRead(rows) {
-  const unread = rows.filter((row) => row.querySelector("[name=unread]") && !isExpanded(row));
-  const lagging = rows.filter(isLagging);
-  if (unread.length) complain(`Nothing was sent: what sets ${numbers(unread)} apart is too long for its line. Read it, then answer again.`);
-  else if (lagging.length) complain(`Nothing was sent: the evidence of ${numbers(lagging)} is still loading. Read it, then answer again.`);
-  unread.forEach(toggleEvidence);
-  return !unread.length && !lagging.length;
 }
 
 function perform(path, values, rows, form) {
@@ -83,33 +74,41 @@ function perform(path, values, rows, form) {
     const outcome = reply?.querySelector("#outcome").dataset;
     const done = outcome?.done.split(" ").filter(Boolean) ?? [];
     if (!done.length && movesOn && document.activeElement === movedTo) focused.focus({ preventScroll: true });
-    if (!outcome) return complain(WHY_NOT_SENT[status] ?? `The server failed (${status}). Check the row before you try again.`);
+    if (!outcome) return complain(whyNotSent(status));
 
     if (step in UNDONE_BY && done.length) {
       undoable.push({ step: UNDONE_BY[step], names: done.map((id) => names.get(id)) });
       if (settles) putNotesAway(form, values.get("note"), done, { isWhole: !outcome.problem });
-      for (const row of done.map(rowNumbered).filter(Boolean)) collapse(row);
+      for (const row of done.map(rowNumbered).filter(Boolean)) {
+        if (settles) putAwaySent(row, values);
+        collapse(row);
+      }
     }
+    if (step === "ask" && done.length) {
+      clearSentNote(form, values.get("note"));
+      expand(rows[0]);
+    }
+    const isShownInPlace = rows.length === 1 && showProblem(rows[0], reply.querySelector("#outcome"));
     // The reply names these rows itself, so they are not reported as lost from the selection.
     const leaving = step in UNDONE_BY ? rows.filter((row) => status === 409 || done.includes(row.dataset.id)) : [];
     if (leaving.length) select(leaving, false);
-    if ("secret" in outcome) showSecretWarning(form);
+    if ("secret" in outcome) showSecretWarning(document.getElementById(form.id).elements.note);
     const reshapes = ["snooze", "wake", "impact"].includes(step) || (step === "undo" && !rowNumbered(done[0]));
     update(reply, { asked: done.length > 0 && reshapes });
     if (settles && status === 409 && rows.length === 1) forgive(rows[0]);
     if (step === "undo") returnNotes(JSON.parse(outcome.notes));
+    if (step === "undo") returnEditsAndValues(JSON.parse(outcome.returned));
+    if (outcome.code === "not_shown") rows.filter((row) => row.querySelector("[name=unread]")).forEach(expand);
     const returned = ["undo", "wake"].includes(step) ? done.map(rowNumbered).filter(isOpen) : [];
     returned.forEach(expectRow);
     if (returned.length && !isWriting()) focusOn(returned[0]);
     else if (reshapes) current()?.scrollIntoView({ block: "nearest" });
-    report(step, outcome, done, losses);
+    if (!isShownInPlace) report(step, outcome, done, losses);
   });
 }
 
 function putNotesAway(form, sent, done, { isWhole }) {
-  // What was typed while the answer travelled has not been sent, and stays.
-  const isAsSent = document.getElementById(form.id)?.elements.note?.value.replaceAll("\r", "") === sent?.replaceAll("\r", "");
-  if (isAsSent && isWhole) clearNote(form);
+  if (isWhole) clearSentNote(form, sent);
   if (form !== bulk) return;
   for (const row of done.map(rowNumbered)) if (row && !isWriting(row)) clearNote(row.querySelector("form"));
 }
@@ -127,6 +126,14 @@ function returnNotes(notes) {
     if (row && hasDraft(row)) continue;
     saveDraft(`form-${id}`, notes[id]);
     if (isOpen(row)) noteOf(row).value = notes[id];
+  }
+}
+
+function returnEditsAndValues(returned) {
+  for (const [id, { edit, edit_of: of, values }] of Object.entries(returned)) {
+    if (edit !== null) save("edit", id, { text: edit, of });
+    returnValues(id, values);
+    if (rowNumbered(id)) restoreDraft(rowNumbered(id));
   }
 }
 

@@ -13,7 +13,7 @@ export const isWriting = (within = document) => isField(document.activeElement) 
 /** The reader asked for a field and got none, so whatever they type next is text. */
 export function expectTyping(why) {
   typingUntil = Infinity;
-  complain(`${why} Shortcuts are off until you press Esc or click.`);
+  if (why) complain(`${why} Shortcuts are off until you press Esc or click.`);
 }
 
 export function endTyping() {

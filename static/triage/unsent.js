@@ -10,7 +10,7 @@ let warnedOf = "";
 /** Stops an answer once if it would leave a note behind. `form` is the bar, or the one row's own. */
 export function mayLeaveNotes(form, rows) {
   const drafted = form === bulk ? rows.filter(hasDraft) : [];
-  const notes = form === bulk ? drafted.map((row) => row.querySelector("textarea").value).join("\n") : barNote();
+  const notes = form === bulk ? drafted.map((row) => row.querySelector("[name=note]").value).join("\n") : barNote();
   const warning = `${numbers(rows)} ${notes}`;
   if (!notes || warning === warnedOf) return true;
   warnedOf = warning;

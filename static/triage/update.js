@@ -3,8 +3,7 @@
 import { addCopyButtons } from "../page.js";
 import { anchors, arrange, departedAt, steadily } from "./arrange.js";
 import { inheritMoves, noteArrival, noteChange, noteMove } from "./guards.js";
-import { hasDraft } from "./notes.js";
-import { followEvidence, isExpanded, restoreDraft } from "./panel.js";
+import { followEvidence, hasUnsent, isExpanded, noteOf, restoreDraft, showExpansion, showFields } from "./panel.js";
 import { patch, remember } from "./patch.js";
 import { STOPS, allRows, board, isOpen, rows, topOf } from "./rows.js";
 import { showSelection, watchingSelection } from "./selection.js";
@@ -92,8 +91,10 @@ function patchRow(row, fresh, held) {
   if (!isOpen(row)) delete row.dataset.changed;
   if (isOpen(row) && !wasOpen) noteArrival(row);
   if (isOpen(row) && wasOpen && was.question !== row.dataset.question) {
-    noteChange(row, { wasAttended: held.includes(row) || hadFocus || wasSelected || hasDraft(row) || isExpanded(row) });
+    noteChange(row, { wasAttended: held.includes(row) || hadFocus || wasSelected || hasUnsent(row) || isExpanded(row) });
   }
-  row.querySelector(".action")?.setAttribute("aria-expanded", isExpanded(row));
+  if (was.question !== row.dataset.question && (isExpanded(row) || row.querySelector(".fields"))) showFields(row);
+  if (isOpen(row) && !wasOpen && isExpanded(row)) noteOf(row);
+  showExpansion(row);
   return row;
 }

@@ -1,8 +1,10 @@
 """What the tests of the table share."""
 
+import io
 import re
 
 from django.test import Client
+from PIL import Image
 from playwright.sync_api import expect
 
 from inbox.models import Blocker
@@ -17,6 +19,23 @@ SHIP_OR_HOLD = {
     ],
     "recommended": "hold",
 }
+LETTER = "Hello,\n\nWe have refunded **120 EUR** to your card.\n\n" + "It takes a few days to arrive. " * 8 + "\n"
+DRAFT = {"body": LETTER, "editable": True, "options": ["send", "deny"]}
+PRICE_ID = {"inputs": [{"name": "id", "label": "Price id"}]}
+AMOUNT = {
+    "options": ["full", "partial", "deny"],
+    "inputs": [{"name": "amount", "label": "Amount in EUR", "type": "number", "for": ["partial"]}],
+}
+KEY_AND_AMOUNT = {
+    "inputs": [{"name": "key", "label": "API key", "type": "secret"}, {"name": "amount", "type": "number"}]
+}
+
+
+def picture(agent, colour="teal"):
+    """The id of a new upload."""
+    data = io.BytesIO()
+    Image.new("RGB", (640, 360), colour).save(data, "PNG")
+    return agent.post("/attachments", content=data.getvalue()).raise_for_status().json()["id"]
 
 
 def signed_in(who):

@@ -70,9 +70,9 @@ def test_siblings_too_many_to_compare_are_read_before_they_are_approved(agent, a
     monkeypatch.setattr(contrasts, "MAX_COMPARED", 1)
     row, _ = (asks(agent, f"{LETTER} {amount}") for amount in (20, 2000))
     assert f'name="unread" value="{row.id}"' in ana.get("/").text
-    form = {"revision": 1, "unread": row.id}
+    form = {"revision": 1}
     assert "too long for its line" in ana.post(f"/b/{row.id}/answer", form | {"verdict": "send"}).text
-    assert "too long for its line" in together(ana, [row], "send", unread=row.id).text
+    assert "too long for its line" in together(ana, [row], "send").text
     ana.post(f"/b/{row.id}/answer", form | {"verdict": "deny"})
     assert stored(row).verdict == "deny"
 

@@ -39,7 +39,8 @@ def test_a_row_tells_its_story_without_being_opened(agent, ana, clock):
     agent.checks(row, passed=False)
     clock.tick()
     said = words_of(ana.get("/"))
-    assert f"dependency blocks #{row.id} thin" in said
+    assert f"dependency blocks #{row.id}" in said
+    assert "thin" not in said.split()
     assert f"Escalated Load the returns atlas DATA-57 repeated 2× checked 1× after #{first.id}" in said
     assert (
         "4d 29 May ship Release it to every customer now hold agent’s pick Wait for Monday's review" in said

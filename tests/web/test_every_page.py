@@ -17,6 +17,7 @@ from inbox.fleet.actions.agents import configure_agent
 from inbox.oncall.actions.rota import add_to_rota
 from inbox.people.actions.people import issue_sign_in_link, issue_token
 from tests.support.services import installed
+from tests.triage.support import picture
 
 LONG_WORD = "Donaudampfschifffahrtsgesellschaftskapitän" * 6
 AWKWARD = f"{LONG_WORD} 👩🏽‍🚀🎉 אישור החזר כספי ללקוח الموافقة على الاسترداد <b>&amp;"
@@ -133,6 +134,44 @@ def test_every_page_is_accessible_in_both_themes_and_fits_a_phone(samples, admin
             page.get_by_role("button", name=button).click()
         faults += faults_of(page)
     faults += faults_of(open_page(None, "/sign-in"))
+
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.timeout(400)
+def test_what_a_row_carries_is_accessible_and_fits_a_phone_while_it_is_answered(agent, admin, open_page):
+    address = f"https://example.com/{LONG_WORD}"
+    row = agent.files(
+        f"Open {address}",
+        item=address,
+        body=f"{AWKWARD}\n\n{AWKWARD}",
+        editable=True,
+        links=[{"url": address, "label": AWKWARD[-60:]}, "https://a.example"],
+        attachments=[picture(agent)],
+        inputs=[{"name": kind, "type": kind, "label": LONG_WORD[:60]} for kind in ("text", "number", "secret")],
+    )
+    agent.files("A short one", body=AWKWARD[-200:], inputs=[LONG_WORD[:40]])
+    for who in (agent, admin):
+        who.post(f"/blockers/{row.id}/messages", {"text": AWKWARD}).raise_for_status()
+    page = open_page(admin, reduced_motion="reduce")
+    faults = faults_of(page)
+
+    page.locator(f"#row-{row.id}").get_by_role("button", name="done").click()
+    page.locator(".carried img").wait_for()
+    faults += faults_of(page)
+    page.goto(f"/b/{row.id}")
+    page.get_by_text("Edit the draft").click()
+    for name, text in (("body", AWKWARD), ("note", "Mind"), ("values.number", "1,250")):
+        page.locator(f"[name='{name}']").fill(text)
+    for name in ("text", "secret"):
+        page.locator(f"[name='values.{name}']").fill(LONG_WORD)
+    page.locator(".difference .changes").wait_for()
+    page.get_by_role("button", name="done").press("Enter")
+    page.get_by_role("button", name="done with 1250").wait_for()
+    faults += faults_of(page)
+    page.get_by_role("button", name="done with 1250").press("Enter")
+    page.get_by_text("Answered done").wait_for()
+    faults += faults_of(page)
 
     assert not faults, "\n".join(faults)
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
 
-from blocker_client.adapters.calls import APPROVE, Call, file_call
+from blocker_client.adapters.calls import Call
+from blocker_client.adapters.rows import APPROVE, file_call, refuse_if_too_large
 from blocker_client.client import Client
-from blocker_client.errors import BlockerError
+from blocker_client.errors import BlockerError, Refused
 from blocker_client.row import Row
 
 USED = "The approval of this call has been used, so the call may have run already. It was not run again."
@@ -17,6 +21,8 @@ _OTHER_QUESTION = (
     "The row was changed to ask something else, so its answer is not about this call. "
     "The call was not approved and was not run."
 )
+_UNFIT_EDIT = "A person approved only an edited call, but the edit cannot be used ({why}). Nothing was run."
+_SPOOL_GLANCE = 2.0
 
 
 class StillOpen(BlockerError):
@@ -50,6 +56,12 @@ class Answer:
     blocker_id: int
     #: The answer in words for the model.
     message: str
+    #: What the person typed, by the name of its input. It may hold a secret, so it is never printed.
+    values: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    #: The body as the person corrected it, or None if they changed nothing.
+    edited_body: str | None = None
+    #: Which of the `values` are secrets.
+    secret_names: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.approved
@@ -62,36 +74,63 @@ class Replayed(Answer):
 def settle(client: Client, calls: Sequence[Call], timeout: float | None) -> list[Answer]:
     """File every call before waiting for any, so that a person sees them together."""
     left = _countdown(timeout)
-    filed = [file_call(client, call) for call in calls]
-    return _take(client, filed, [client.wait(row.id, left()) if _waits(row) else row for row in filed])
+    filed = _file(client, calls)
+    while any(row.spooled for row in filed) and left() != 0:
+        filed = [_once_sent(client, call, row, left()) for call, row in zip(calls, filed, strict=True)]
+    rows = [client.wait(row.id, left()) if row.status == "open" else row for row in filed]
+    return _take(client, calls, filed, rows)
 
 
 async def settle_async(client: Client, calls: Sequence[Call], timeout: float | None) -> list[Answer]:
     left = _countdown(timeout)
-    filed = [await asyncio.to_thread(file_call, client, call) for call in calls]
-    rows = [await client.wait_async(row.id, left()) if _waits(row) else row for row in filed]
-    return await asyncio.to_thread(_take, client, filed, rows)
+    filed = await asyncio.to_thread(_file, client, calls)
+    while any(row.spooled for row in filed) and left() != 0:
+        pairs = zip(calls, filed, strict=True)
+        filed = [await asyncio.to_thread(_once_sent, client, call, row, left()) for call, row in pairs]
+    rows = [await client.wait_async(row.id, left()) if row.status == "open" else row for row in filed]
+    return await asyncio.to_thread(_take, client, calls, filed, rows)
 
 
-def _take(client: Client, filed: Sequence[Row], rows: Sequence[Row]) -> list[Answer]:
+def _file(client: Client, calls: Sequence[Call]) -> list[Row]:
+    for call in calls:
+        refuse_if_too_large(client, call)
+    return [file_call(client, call) for call in calls]
+
+
+def _once_sent(client: Client, call: Call, row: Row, seconds: float | None) -> Row:
+    """The spool holds one wording, and the inbox may want another: it is older, or knows the call already."""
+    if not row.spooled:
+        return row
+    with suppress(Refused):  # filing again finds the wording that fits, or is refused in its turn
+        if client.wait(row.id, _SPOOL_GLANCE if seconds is None else min(seconds, _SPOOL_GLANCE)).spooled:
+            return row
+    return file_call(client, call)
+
+
+def _take(client: Client, calls: Sequence[Call], filed: Sequence[Row], rows: Sequence[Row]) -> list[Answer]:
     """No answer is taken until all are in, so a run that is killed while it waits has spent none of them."""
-    closed = [row.status == "closed" for row in rows]
+    kinds = [Replayed if row.status == "closed" else Answer for row in rows]
     if not any(map(_waits, rows)):
         # Only the row as it was filed remembers which question was asked.
         rows = [client.take(row, 0) for row in filed]
     if waiting := [row for row in rows if _waits(row)]:
         raise StillOpen(waiting)
-    return [_answer(row, Replayed if was else Answer) for row, was in zip(rows, closed, strict=True)]
+    return [*map(_answer, calls, rows, kinds)]
 
 
-def _answer(row: Row, kind: type[Answer]) -> Answer:
+def _answer(call: Call, row: Row, kind: type[Answer]) -> Answer:
     if row.other_question:  # its note is about the other question too
         return kind(False, None, None, row.id, _OTHER_QUESTION)
     spent = (row.spent_verdict or "").casefold() == APPROVE
     verdict = row.verdict or (None if spent else row.spent_verdict)
     approved = (verdict or "").casefold() == APPROVE
-    if approved:
-        words = "A person approved this call."
+    edit = row.edited_body
+    if approved and edit is not None and (why := _why_unfit(call, edit)):
+        approved, verdict, edit, words = False, None, None, _UNFIT_EDIT.format(why=why)
+    elif approved:
+        words = (
+            "A person approved this call." if edit is None else "A person edited this call and approved it."
+        )
     elif spent:
         words = USED
     elif verdict:
@@ -100,7 +139,26 @@ def _answer(row: Row, kind: type[Answer]) -> Answer:
         words = "A person sent the request back without a verdict, so the call was not run."
     else:
         words = "The request was closed without a verdict, so the call was not run."
-    return kind(approved, verdict, row.note, row.id, f"{words} Note: {row.note}" if row.note else words)
+    message = f"{words} Note: {row.note}" if row.note else words
+    values = {**row.values, **row.secrets} if verdict else {}
+    return kind(approved, verdict, row.note, row.id, message, values, edit, row.secret_names)
+
+
+def _why_unfit(call: Call, edit: str) -> str | None:
+    """An approval with an edit is for the edit alone, so where that cannot run, nothing does."""
+    if call.gets_the_answer:
+        return None
+    if not (call.shown and call.shown.fields.get("editable")):
+        return "this kind of pause takes no edit"
+    try:
+        arguments = json.loads(edit)
+        if not isinstance(arguments, dict):
+            return "the arguments must be a JSON object"
+        if call.check_arguments:
+            call.check_arguments(arguments)
+    except ValueError as error:
+        return " ".join(str(error).split())
+    return None
 
 
 def _waits(row: Row) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, Unpack
 
 from blocker_client import state as stored
 from blocker_client.adapters.approvals import Answer, UnsafePause, settle_async
-from blocker_client.adapters.calls import Call, as_text, describe_tool_call
+from blocker_client.adapters.calls import Call, as_text, describe_tool_call, tool_call
 from blocker_client.adapters.versions import require
 from blocker_client.client import Client
 from blocker_client.errors import BlockerError
@@ -147,4 +147,6 @@ def _call(item: ToolApprovalItem, first_agent: Agent[Any] | None, scope: str, fi
         name = f"{name} on {server}"
     if first_agent and item.agent is not first_agent:
         name = f"{name} by {item.agent.name}"
-    return Call(call_id, describe_tool_call(name, arguments), fields, describe_tool_call(tool, arguments))
+    # The SDK approves or rejects a call as the model made it, and has no way to take other arguments.
+    call = tool_call(call_id, name, arguments, fields, editable=False)
+    return replace(call, former_action=describe_tool_call(tool, arguments))

@@ -12,7 +12,7 @@ _PART = r"(\d+(?:\.\d*)?|\.\d+)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def add_json_flag(parser: argparse.ArgumentParser) -> None:
+def add_json_flag(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
@@ -39,6 +39,16 @@ def duration(text: str) -> float:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def print_exactly(text: str) -> None:
+    """As UTF-8 whatever the locale, with its own line ends. Only for a terminal are controls spelled out."""
+    if sys.stdout.isatty():
+        print(plain(text), end="", flush=True)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
 
 
 def print_markdown(name: str, text: str, *, as_json: bool) -> None:

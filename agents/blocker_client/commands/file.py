@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from blocker_client.client import Client
-from blocker_client.commands import questions
+from blocker_client.commands import answers, questions
 from blocker_client.commands.common import add_json_flag, print_json, say
 
 
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    fields = questions.filing_fields(args)
+    fields = questions.filing_fields(args, questions.body_file(args))
     fields["exact"] = args.exact or None
     row = Client().file(args.action, check=args.check, idempotency_key=args.idempotency_key, **fields)
     if args.json:
@@ -25,5 +25,5 @@ def run(args: argparse.Namespace) -> int:
         print(row.id)
     questions.tell_of_filing(row)
     if row.status not in ("open", "spooled") and not row.other_question:
-        say(f"#{row.id} is already {questions.standing(row)}")
+        say(f"#{row.id} is already {answers.standing(row)}")
     return 0

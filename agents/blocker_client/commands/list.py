@@ -6,7 +6,7 @@ import argparse
 
 from blocker_client.client import Client
 from blocker_client.commands.common import add_json_flag, one_line, print_json, say
-from blocker_client.commands.questions import standing
+from blocker_client.commands.answers import standing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

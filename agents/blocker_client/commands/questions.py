@@ -1,17 +1,15 @@
-"""What `file`, `ask` and `wait` share: a filing's flags, and a verdict's exit status."""
+"""What `file` and `ask` share: a filing's flags."""
 
 from __future__ import annotations
 
 import argparse
 
-from blocker_client.commands.common import add_json_flag, duration, one_line, print_json, row_number, say
+from blocker_client.body_files import BodyFile
+from blocker_client.commands.common import row_number, say
 from blocker_client.errors import BlockerError
 from blocker_client.filing import Fields
-from blocker_client.limits import KINDS
+from blocker_client.limits import BODY_FORMATS, KINDS
 from blocker_client.row import Option, Row
-
-APPROVED, STILL_OPEN, NO_VERDICT, OTHER_VERDICT = 0, 3, 4, 5
-APPROVING_WORDS = ("approve", "done", "yes")
 
 
 def add_filing_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,20 +24,33 @@ def add_filing_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tried", action="append", metavar="TEXT", help="an attempt and what came of it; repeatable")
     add("--option", action="append", metavar="WORD[=MEANING]", help="a possible verdict; repeatable")
     add("--fixes", action="append", metavar="WORD", help="an option that means the obstacle is gone")
+    add("--declines", action="append", metavar="WORD", help="an option that is a no, as deny or reject is")
     add("--pick", metavar="WORD", help="the option that you recommend")
+    add("--body", metavar="FILE", help="the draft, plan or diff to decide on; - for standard input")
+    add("--body-format", metavar="FORMAT", help=f"{', '.join(BODY_FORMATS)}; the first is the default")
+    add("--editable", action="store_true", help="the person may correct the body")
+    add("--link", action="append", metavar="URL", help="an address for the person to open; repeatable")
+    add("--attach", action="append", metavar="FILE", help="a PNG, JPEG or WebP picture; repeatable")
+    add(
+        "--input",
+        action="append",
+        metavar="NAME[:TYPE][=LABEL]",
+        help="a value for the person to type: text (the default), number or secret; repeatable",
+    )
     add("--depends-on", action="append", type=row_number, metavar="ID", help="a row that must come first")
     add("--check", metavar="CMD", help="a shell command that exits 0 once the obstacle is gone")
     add("--idempotency-key", metavar="KEY", help="makes running this very command again harmless")
 
 
-def filing_fields(args: argparse.Namespace) -> Fields:
-    fixing = {word.strip().casefold() for word in args.fixes or ()}
-    pairs = (text.partition("=") for text in args.option or ())
-    options = [
-        Option(word.strip(), text.strip(), word.strip().casefold() in fixing) for word, _, text in pairs
-    ]
-    if strays := fixing - {option.word.casefold() for option in options}:
-        raise BlockerError(f"--fixes {min(strays)} names no --option.")
+def body_file(args: argparse.Namespace) -> BodyFile | None:
+    if args.body is not None:
+        return BodyFile.read(args.body)
+    if args.editable or args.body_format:
+        raise BlockerError(f"{'--editable' if args.editable else '--body-format'} needs --body FILE.")
+    return None
+
+
+def filing_fields(args: argparse.Namespace, body: BodyFile | None) -> Fields:
     return Fields(
         impact=args.impact,
         urgent=args.urgent or None,
@@ -48,10 +59,44 @@ def filing_fields(args: argparse.Namespace) -> Fields:
         key=args.key,
         missing=args.missing,
         attempted=args.tried,
-        options=options or None,
+        options=_options(args) or None,
         recommended=args.pick,
         depends_on=args.depends_on,
+        body=body.text if body else None,
+        body_format=args.body_format,
+        editable=args.editable or None,
+        links=args.link,
+        attachments=args.attach,
+        inputs=inputs(args) or None,
     )
+
+
+def inputs(args: argparse.Namespace) -> list[dict[str, str]]:
+    return [_input(text) for text in args.input or ()]
+
+
+def _input(text: str) -> dict[str, str]:
+    head, _, label = text.partition("=")
+    name, _, kind = head.partition(":")
+    asked = {"name": name.strip(), "type": kind.strip().lower() or "text"}
+    return {**asked, "label": label.strip()} if label.strip() else asked
+
+
+def _options(args: argparse.Namespace) -> list[Option]:
+    pairs = [[part.strip() for part in text.partition("=")[::2]] for text in args.option or ()]
+    words = {word.casefold() for word, _ in pairs}
+    fixing, noes = _marked(args.fixes, "--fixes", words), _marked(args.declines, "--declines", words)
+    return [
+        Option(word, meaning, word.casefold() in fixing, word.casefold() in noes or None)
+        for word, meaning in pairs
+    ]
+
+
+def _marked(given: list[str] | None, flag: str, words: set[str]) -> set[str]:
+    marked = {word.strip().casefold() for word in given or ()}
+    if strays := marked - words:
+        raise BlockerError(f"{flag} {min(strays)} names no --option.")
+    return marked
 
 
 def tell_of_filing(row: Row) -> None:
@@ -61,60 +106,3 @@ def tell_of_filing(row: Row) -> None:
         say(f"#{row.id} was already open, so this counts as a repeat.")
     for sentence in row.advice:
         say(f"advice: {sentence}")
-
-
-def add_waiting_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--timeout", type=duration, metavar="DURATION", help="give up with exit 3 after this")
-    parser.add_argument(
-        "--approve",
-        action="append",
-        metavar="WORD",
-        help=f"a verdict that earns exit 0; repeatable (default: {', '.join(APPROVING_WORDS)})",
-    )
-    add_json_flag(parser)
-
-
-def approving_words(args: argparse.Namespace) -> set[str]:
-    return {word.strip().casefold() for text in args.approve or APPROVING_WORDS for word in text.split(",")}
-
-
-def report_verdict(row: Row, args: argparse.Namespace, *, mine: bool) -> int:
-    """Print the word and choose the exit status. `mine` says that this caller may act on the verdict."""
-    word = row.verdict or row.spent_verdict
-    approves = word is not None and word.casefold() in approving_words(args)
-    if row.status in ("open", "spooled"):
-        status = STILL_OPEN
-    elif word is None or row.other_question or (approves and not mine):
-        status = NO_VERDICT
-    else:
-        status = APPROVED if approves else OTHER_VERDICT
-    if args.json:
-        spent = {"verdict": None, "spent_verdict": word} if status == NO_VERDICT and word else {}
-        print_json({**row.raw, **spent})
-    elif status in (APPROVED, OTHER_VERDICT):
-        print(word)
-    if status in (STILL_OPEN, NO_VERDICT):
-        say(_why_no_verdict(row, word))
-    if row.note and status != STILL_OPEN and not row.other_question:
-        say(f"note: {row.note}")
-    return status
-
-
-def _why_no_verdict(row: Row, word: str | None) -> str:
-    if row.spooled:
-        return "No verdict: the filing has not reached the inbox yet."
-    if row.status == "open":
-        return f"#{row.id} is still open."
-    if row.other_question:
-        return f"#{row.id} was settled as another question than this caller's: {one_line(row.action)}"
-    if word:
-        return f"#{row.id} was answered {word}, but that answer is used up or was not given to this caller."
-    if row.status == "returned" or row.answered_by:
-        return f"#{row.id} was sent back without a verdict."
-    return f"#{row.id} was closed without a verdict ({row.close_reason})."
-
-
-def standing(row: Row) -> str:
-    """The row's status in a few words, with its answer if it has one."""
-    words = f"{row.status}: {row.verdict}" if row.verdict else row.status
-    return one_line(f"{words} ({row.note})" if row.note else words)

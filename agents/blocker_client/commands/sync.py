@@ -9,12 +9,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from blocker_client.asked import AskedStore
 from blocker_client.client import Client
 from blocker_client.commands.common import add_json_flag, duration, one_line, print_json, say
 from blocker_client.errors import BlockerError, Refused, SettingsError, Unreachable
 from blocker_client.row import Row
 from blocker_client.spool import NOBODY_PAGED
 from blocker_client.statefile import disk
+from blocker_client.statefile.inline import plain
 from blocker_client.statefile.model import Entry, StateFileError
 from blocker_client.statefile.reader import NO_QUEUE, read_queue
 from blocker_client.statefile.source import Source
@@ -52,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(_as_json(report))
     else:
-        _print_events(report)
+        _print_events(client, report)
         if not (report.events or report.written or _errors(report)):
             say(f"{args.file} is in step with the inbox.")
     return 1 if _errors(report) else 0
@@ -98,7 +100,7 @@ def _watch(client: Client, args: argparse.Namespace) -> int:
             if message not in said:
                 say(message)
         if not args.json:
-            _print_events(report)
+            _print_events(client, report)
         elif report.events or report.written or messages != said:
             print(json.dumps(_as_json(report)), flush=True)
         said = messages
@@ -140,9 +142,10 @@ def _messages(report: Report, name: str) -> list[str]:
     ]
 
 
-def _print_events(report: Report) -> None:
+def _print_events(client: Client, report: Report) -> None:
+    asked = AskedStore(client.settings).digest_for
     for event, row in report.events:
-        print(one_line(f"{event}: {row.action} ({standing(row)})"), flush=True)
+        print(one_line(f"{event}: {row.action} ({plain(standing(row, asked=asked(row.id)))})"), flush=True)
 
 
 def _as_read(entry: Entry) -> dict[str, object]:
@@ -156,7 +159,8 @@ def _as_read(entry: Entry) -> dict[str, object]:
 
 
 def _as_answered(row: Row | None) -> dict[str, object]:
-    return {name: getattr(row, name, None) for name in ("id", "status", "verdict", "note")}
+    answer = {name: getattr(row, name, None) for name in ("id", "status", "verdict", "note")}
+    return answer | {name: carried for name in ("values", "edited") if (carried := getattr(row, name, None))}
 
 
 def _as_json(report: Report) -> dict[str, object]:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-import json
 import re
 import threading
 from dataclasses import dataclass, field
 
 from blocker_client import state
+from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
 from blocker_client.client import Client
 from blocker_client.errors import BlockerError
 from blocker_client.filing import cut
+from blocker_client.hook import wording
+from blocker_client.hook.news import MESSAGE
+from blocker_client.retelling import unanswered_messages
 from blocker_client.row import Row
 from blocker_client.settings import Settings
 
 PATIENCE = 1.5
 PATIENCE_AT_START = 2.5
 _LONGEST_BRIEF = 9000
-_MOST_ANSWERS = 200
+_MOST_ROWS = 200
 
 
 @dataclass
@@ -57,10 +60,15 @@ def _collect(client: Client, *, with_brief: bool) -> News:
     flushed = client.flush()
     if flushed.outage:
         raise flushed.outage
-    rows = client.list(status=("answered", "returned"), limit=_MOST_ANSWERS)
+    rows = client.list(status=("open", "answered", "returned"), limit=_MOST_ROWS)
+    if len(rows) == _MOST_ROWS:  # open rows must not crowd the answers out
+        rows += client.list(status=("answered", "returned"), limit=_MOST_ROWS)
     news = News({state.digest(words): f"- {cut(words, 800)}" for words in flushed.refused})
     checked = set(CheckStore(client.settings).ids())
-    news.answers.update((_stamp(row), _line(row, has_check=row.id in checked)) for row in rows)
+    asked = AskedStore(client.settings)
+    lines = {row.id: _lines(row, asked, has_check=row.id in checked) for row in rows}
+    for each in lines.values():
+        news.answers.update(each)
     if with_brief:
         # The cut takes the middle, which leaves the answers at the top and the rules at the end.
         brief = client.brief()
@@ -69,20 +77,24 @@ def _collect(client: Client, *, with_brief: bool) -> News:
         )
         news.brief = "\n".join([cut(brief, _LONGEST_BRIEF) + pointer, *flushed.refused[:1]])
         shown = set(re.findall(r"#(\d+)", news.brief))
-        news.in_brief = [_stamp(row) for row in rows if str(row.id) in shown]
+        # A cut may have fallen between a row's number and what came with its answer.
+        told = [row for row in rows if str(row.id) in shown and not (pointer and _has_texts(row))]
+        news.in_brief = [stamp for row in told for stamp in lines[row.id]]
     return news
 
 
-def _stamp(row: Row) -> str:
-    return f"{row.id}/{row.revision}/{row.answered_at}"
+def _lines(row: Row, asked: AskedStore, *, has_check: bool) -> dict[str, str]:
+    """A row's news, each line by its stamp."""
+    if row.status == "open":
+        return {
+            f"{MESSAGE}{row.id}/{state.digest(each['at'], each['from'], each['text'])}": wording.message(
+                row, each
+            )
+            for each in unanswered_messages(row)
+        }
+    line = wording.answer(row, asked=asked.digest_for(row.id), has_check=has_check)
+    return {f"{row.id}/{row.revision}/{row.answered_at}": line}
 
 
-def _line(row: Row, *, has_check: bool) -> str:
-    """The texts are quoted, so that none can pass for another line of news."""
-    action = json.dumps(cut(row.action, 300), ensure_ascii=False)
-    answer = f"was answered `{row.verdict}`" if row.verdict else "was sent back with no verdict"
-    note = f" Note: {json.dumps(cut(row.note, 2000), ensure_ascii=False)}" if row.note else ""
-    verify = " Do not close it: run `blocker verify`." if has_check and row.fixed else ""
-    # Several rows may differ only in this.
-    missing = f" (missing: {json.dumps(cut(row.missing, 300), ensure_ascii=False)})" if row.missing else ""
-    return f"- #{row.id} {action}{missing} {answer} by {row.answered_by}.{verify}{note}"[:5000]
+def _has_texts(row: Row) -> bool:
+    return bool(row.note or row.values or row.edited or row.messages)

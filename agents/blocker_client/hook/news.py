@@ -1,4 +1,4 @@
-"""What the inbox has to tell a conversation: the brief at its start, and each answer once.
+"""What the inbox has to tell a conversation: the brief at its start, and each answer and message once.
 
 All conversations of one agent share one record of the answers, refreshed at most every ten seconds. Each
 keeps its own list of those that it has been told.
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from blocker_client.hook.asking import News
 
 ASK_EVERY = 10.0
+MESSAGE = "message/"  # begins the stamp of a question back
 _ASK_EVERY_WHEN_SILENT = 30.0  # an inbox that hangs costs a wait each time; one that is down costs nothing
 _DAYS_KEPT = 7
 _ROOM_FOR_ANSWERS = 6000  # Claude Code takes 10,000 characters in all
@@ -27,9 +28,10 @@ _WHILE_AWAY = (
     "Blocker Inbox gave no brief: {reason} If you meet a refusal, or something that only a person can do, "
     "stop and report it with report_blocker or `blocker file`. Never work around a refusal."
 )
+_LEAVE_OTHERS = "Leave another conversation's rows alone."
 _HOW_TO_ACT = (
     "If the work is yours, act on the answer once, then close the row with close_blocker or "
-    "`blocker close ID`. Leave another conversation's rows alone."
+    f"`blocker close ID`. {_LEAVE_OTHERS}"
 )
 
 
@@ -67,14 +69,14 @@ def new_answers(payload: dict[str, Any]) -> str | None:
     # Parallel tool calls end together. Whichever hook gets the lock tells the news.
     with suppress(state.Busy), state.locked(os.path.join(os.path.dirname(path), "lock"), timeout=0.2):
         record = _read(path)
-        told, lines = set(record.get("told", ())), list[str]()
+        told, lines = set(record.get("told", ())), dict[str, str]()
         for stamp, line in answers.items():
-            if stamp not in told and sum(map(len, lines)) + len(line) <= _ROOM_FOR_ANSWERS:
-                told.add(stamp)
-                lines.append(line)
+            if stamp not in told and sum(map(len, lines.values())) + len(line) <= _ROOM_FOR_ANSWERS:
+                lines[stamp] = line
         if lines:
-            state.write_json(path, {**record, "told": sorted(told)}, durable=False)
-            return "\n".join(["Blocker Inbox has news:", *lines, _HOW_TO_ACT])
+            state.write_json(path, {**record, "told": sorted({*told, *lines})}, durable=False)
+            advice = _LEAVE_OTHERS if all(stamp.startswith(MESSAGE) for stamp in lines) else _HOW_TO_ACT
+            return "\n".join(["Blocker Inbox has news:", *lines.values(), advice])
     return None
 
 

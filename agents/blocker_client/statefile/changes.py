@@ -149,10 +149,11 @@ def _approval_edits(entry: Entry, base: Marker, row: Row) -> dict[str, Any]:
     # Notes on a summary must not replace what another route asked to have approved.
     if base.is_summary and "missing" in edited:
         return {}
-    fixing = {option.word for option in row.options if option.fixes}
+    # The file has no place for `fixes` and `declines`, so a word keeps its own.
+    known = {option.word: option for option in row.options}
     ours = question.parts(entry) | {
         "missing": entry.whole_missing,
-        "options": [replace(option, fixes=option.word in fixing) for option in entry.options],
+        "options": [replace(known.get(each.word, each), meaning=each.meaning) for each in entry.options],
     }
     return {part: ours[part] for part in edited + ["recommended"] * ("options" in edited)}
 

@@ -20,6 +20,7 @@ from blocker_client.row import Row
 from blocker_client.statefile.marker import Marker, markers_in
 
 log = logging.getLogger("blocker_client")
+_NEVER_SHOWN = dict.fromkeys(("attempted", "body", "edited_body", "links", "values", "messages"))
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Ledger:
         return {
             "file": self.file,
             "records": [[str(r.marker), r.section, r.answer_shown, r.dismissed] for r in self.records],
-            "closed": [{**row.raw, "attempted": None} for row in self.closed.values()],
+            "closed": [{**row.raw, **_NEVER_SHOWN} for row in self.closed.values()],
             "unsent": dict(self.unsent),
             "asides": sorted(self.asides),
             "synced_before": self.synced_before,

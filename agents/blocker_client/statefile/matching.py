@@ -162,7 +162,7 @@ def adopt(links: list[Link], rows: Iterable[Row], ledger: Ledger) -> None:
             differ = (
                 question.differences if question.asks_approval(link.entry, row) else changes.differing_terms
             )
-            if differ(link.entry, row):
+            if differ(link.entry, row) or row.body_length or row.attachments:  # which no row can state
                 continue
             if row.status == "closed" and not filed_on_the_same_day(link.entry, row):
                 continue

@@ -17,7 +17,7 @@ _MASK = "[masked]"
 def asks_approval(*holders: Entry | Row | None) -> bool:
     """Whether any of these does. Every other row is a task."""
     return any(
-        each.kind in _DECISION_KINDS or stated_options(each) or (isinstance(each, Row) and each.exact)
+        each.kind in _DECISION_KINDS or stated_options(each) or (isinstance(each, Row) and _gates(each))
         for each in holders
         if each
     )
@@ -61,6 +61,10 @@ def differences(entry: Entry, row: Row, *, ignore_masked: bool = False) -> list[
         for part in ours
         if ours[part] != theirs[part] and not (ignore_masked and _fits(str(ours[part]), str(theirs[part])))
     ]
+
+
+def _gates(row: Row) -> bool:
+    return bool(row.exact or row.body_length or row.inputs)
 
 
 def _fits(text: str, masked: str) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from blocker_client import state
+from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
 from blocker_client.client import Client
 from blocker_client.errors import Refused, Unreachable
@@ -208,7 +209,8 @@ class _Run:
             self.queue.asides.add(link.question)
 
     def _write(self, links: list[Link], additions: list[Addition]) -> Written:
-        written = Draft(self.source, self.queue, links, additions).finish(self._read)
+        asked = AskedStore(self.exchange.client.settings).digest_for
+        written = Draft(self.source, self.queue, links, additions, asked).finish(self._read)
         if written.data != self.source.data:
             disk.replace(self.path, old=self.source.data, new=written.data)
             self.report.written = True

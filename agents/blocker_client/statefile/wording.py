@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterator
+
 from blocker_client.filing import cut
+from blocker_client.retelling import print_command, unanswered_messages
 from blocker_client.row import Row
+from blocker_client.statefile.inline import escape
 from blocker_client.statefile.question import asks_approval
 
 _ENDINGS = {
@@ -16,26 +21,72 @@ _ENDINGS = {
 }
 _NEVER_ASKED = "it was done when first seen; no verdict"
 _LONGEST_NOTE = 16_000
-_LONGEST_MISSING = 1000
+_LONGEST_MISSING = _LONGEST_MESSAGE = 1000
+_LONGEST_VALUE = 200
+# An agent may look for an answer with grep, so a question back must not hold the words of one.
+_LIKE_AN_ANSWER = re.compile(r"(?<=answered)(?=:)|(?<=closed)(?=:)|(?<=returned)(?= with no verdict)", re.I)
 
 
-def standing(row: Row | None, problem: str | None = None, *, in_full: bool = False) -> str:
-    """The blocker's number, status, verdict and note, as plain text.
+def standing(
+    row: Row | None,
+    problem: str | None = None,
+    *,
+    in_full: bool = False,
+    asked: str = "",
+    as_stored: Callable[[str], str] = str,
+) -> str:
+    """The blocker's number and status, and its answer or a question back, as one line of Markdown.
 
     `in_full` is for a row that only sums its blocker up. An approval then says what it was given to.
     """
     if row is None:
-        return f"not filed: {problem or _NEVER_ASKED}"
-    parts = [f"#{row.id} {_status(row)}"]
-    if in_full and row.status == "answered" and row.verdict and asks_approval(row):
-        meaning = next((option.meaning for option in row.options if option.word == row.verdict), "")
-        given_to = {"meaning": meaning, "item": row.item, "missing": cut(row.missing or "", _LONGEST_MISSING)}
-        parts += [f"{name}: {text}" for name, text in given_to.items() if text]
+        return escape(f"not filed: {problem or _NEVER_ASKED}")
+
+    def is_exact(text: str) -> bool:
+        return text.isprintable() and as_stored(escape(f"{text};")) == f"{text};"
+
+    parts = [escape(f"#{row.id} {_status(row)}")]
+    if row.status == "answered" and row.verdict:
+        if in_full and asks_approval(row):
+            meaning = next((option.meaning for option in row.options if option.word == row.verdict), "")
+            missing = cut(row.missing or "", _LONGEST_MISSING)
+            given_to = {"meaning": meaning, "item": row.item, "missing": missing}
+            parts += [escape(f"{name}: {text}") for name, text in given_to.items() if text]
+        parts += _carried(row, asked, is_exact)
     if row.status != "open" and row.note and not row.spent_verdict:
-        parts.append(f"note: {cut(row.note, _LONGEST_NOTE)}")
+        # An agent in a sandbox cannot run the command, so the note is there too, as well as a line holds it.
+        if not is_exact(row.note) and row.status != "closed":
+            parts.append(f"for the exact note run `{print_command(row, 'note', asked=asked)}`")
+        parts.append(escape(f"note: {cut(row.note, _LONGEST_NOTE)}"))
+    parts += _questions_back(row, is_exact)
     if problem:
-        parts.append(f"edit not sent: {problem}")
+        parts.append(escape(f"edit not sent: {problem}"))
     return "; ".join(parts)
+
+
+def _carried(row: Row, asked: str, is_exact: Callable[[str], bool]) -> Iterator[str]:
+    """Each value exactly or not at all, since one that is nearly right would be used."""
+    for name, value in row.values.items():
+        text, command = f"{name} = {value}", print_command(row, name, asked=asked)
+        if value is None:
+            yield f"for the secret run `{command}` before you remove this row"
+        elif len(str(value)) <= _LONGEST_VALUE and ";" not in text and is_exact(text):
+            yield text
+        else:
+            yield f"for the value run `{command}`"
+    if row.body_length and not row.is_no(row.verdict or "") and "body" not in row.masked:
+        which = "EDITED, so use only the text that" if row.edited else "given to the text that"
+        yield f"{which} `{print_command(row, 'body', asked=asked)}` prints"
+
+
+def _questions_back(row: Row, is_exact: Callable[[str], bool]) -> Iterator[str]:
+    messages = unanswered_messages(row)
+    for message in messages:
+        text = _LIKE_AN_ANSWER.sub(" -", escape(cut(message["text"], _LONGEST_MESSAGE)))
+        altered = "" if text == message["text"] and is_exact(text) else " (exactly in `blocker brief`)"
+        yield f'{escape(message["from"])} asks "{text}"{altered}'
+    if messages:
+        yield f"that is no verdict, so reply with `blocker reply {row.id} TEXT`"
 
 
 def _status(row: Row) -> str:

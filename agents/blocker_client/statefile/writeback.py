@@ -39,6 +39,8 @@ class Draft:
     queue: Queue
     links: list[Link]
     additions: Sequence[Addition]
+    asked: Callable[[int], str] = lambda blocker_id: ""
+    """The digest to which `blocker wait` would hold a blocker."""
 
     def finish(self, read: Callable[[Source], Queue]) -> Written:
         """Markers are sealed over the rows as they read back, so a write-back is never taken for an edit."""
@@ -74,7 +76,7 @@ class Draft:
     def _render(self, markers: Sequence[Marker | None]) -> bytes:
         edits: list[Edit] = []
         for link, marker in zip(self.links, markers, strict=False):
-            words = standing(link.row, link.problem, in_full=bool(link.base and link.base.is_summary))
+            words = self._standing(link.row, link.problem, in_full=bool(link.base and link.base.is_summary))
             edits += self._row_edits(link, _stamp(words, marker, link.entry.table))
         landing = _landing(self.queue.sections) if self.additions else None
         touched = {link.entry.table for link in self.links} | {landing.table if landing else None}
@@ -90,6 +92,10 @@ class Draft:
         if landing:
             edits.append(self._added(landing, markers[len(self.links) :]))
         return self.source.edited(edits)
+
+    def _standing(self, row: Row | None, problem: str | None, *, in_full: bool) -> str:
+        asked = self.asked(row.id) if row and row.status in ("answered", "returned") else ""
+        return standing(row, problem, in_full=in_full, asked=asked, as_stored=self.source.as_stored)
 
     def _row_edits(self, link: Link, stamp: str) -> Iterator[Edit]:
         entry = link.entry
@@ -110,7 +116,7 @@ class Draft:
         table = landing.table or (Table(_NEW_ROLES, True, 0) if landing.shape == "new table" else None)
         lines = [*_NEW_HEADER] if landing.shape == "new table" else []
         for index, ((row, _), marker) in enumerate(zip(self.additions, markers, strict=True)):
-            stamp = _stamp(standing(row, in_full=True), marker, table)
+            stamp = _stamp(self._standing(row, None, in_full=True), marker, table)
             if table:
                 lines.append(_table_row(row, table, table.last_number + index + 1, stamp))
             elif landing.shape == "list":
@@ -198,7 +204,7 @@ def _value(role: str, row: Row, table: Table | None) -> str:
 
 
 def _stamp(words: str, marker: Marker | None, table: Table | None) -> str:
-    text = escape(words) if table else f"[inbox: {escape(words)}]"
+    text = words if table else f"[inbox: {words}]"
     return f"{text} {marker}" if marker else text
 
 

@@ -8,7 +8,7 @@ if grep -q "^- Price list" STATE.md; then
 elif row=$(grep "$question" STATE.md); then
     case $row in
         *"answered: publish"*) outcome="published" ;;
-        *"answered: "* | *" returned "*) outcome="held back" ;;
+        *"answered: "* | *" returned with no verdict"*) outcome="held back" ;;
         *) echo "Still waiting, so doing other work."; exit ;;
     esac
     sed -i.bak "/$question/d" STATE.md && rm STATE.md.bak

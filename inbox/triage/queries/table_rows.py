@@ -1,23 +1,25 @@
 """A blocker as it is shown to people: with its age, what waits on it, and how it was answered before."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
-from inbox.blockers.queries.blockers import same_question
+from inbox.blockers.queries.blockers import TASKS, same_question
+from inbox.blockers.rules.inputs import InputField, InputType
 from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import held_up_counts
-from inbox.models import Blocker, Dependency, PageState
+from inbox.models import Blocker, Dependency, Event, PageState
 from inbox.triage.queries.contrasts import Contrast, contrasts
 from inbox.triage.queries.revisions import RevisionNotes, revision_notes
 from inbox.triage.queries.siblings import Siblings
 
+_BODY_NAMES = {"diff": "diff", "json": "JSON"}
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
 
 
@@ -31,6 +33,7 @@ class Line:
     held_up: int  # agents
     contrast: Contrast
     past: RevisionNotes
+    last_said: Event | None  # its latest message, or the erasing of one
     siblings: Siblings | None = None  # the rows behind this line
     is_unfolded: bool = False  # it stands behind another's line, which is open
 
@@ -41,8 +44,58 @@ class Line:
 
     @property
     def needs_panel(self) -> bool:
-        """The line cannot show all that tells the row from a sibling or an earlier revision."""
-        return self.contrast.needs_panel or (self.past.revised is not None and self.past.revised.is_cut)
+        """The line cannot show all that is decided on, or all that tells the row from another."""
+        row = self.row
+        return bool(row.attachments or (row.body and not row.short_body)) or self.hides_a_difference
+
+    @property
+    def hides_a_difference(self) -> bool:
+        return self.contrast.needs_panel or (self.past.revised is not None and self.past.revised.needs_panel)
+
+    @property
+    def line_token(self) -> str:
+        """A form carries it where the line shows the row's short body."""
+        return f"line:{self.row.pk}:{self.question}"
+
+    @property
+    def whole_token(self) -> str:
+        """A form carries it where all of this question is shown."""
+        return f"whole:{self.row.pk}:{self.question}"
+
+    def was_shown(self, tokens: Collection[str]) -> bool:
+        if self.needs_panel:
+            return self.whole_token in tokens
+        return not self.row.body or self.line_token in tokens or self.whole_token in tokens
+
+    @property
+    def answers_in_panel(self) -> bool:
+        """An open panel has the words beneath what they decide on."""
+        return self.row.is_open and bool(self.row.body or self.row.attachments or self.row.inputs)
+
+    @property
+    def body_name(self) -> str:
+        return _BODY_NAMES.get(self.row.body_format, "draft")
+
+    @property
+    def blank_fields(self) -> list[tuple[InputField, str]]:
+        return [(each, "") for each in self.row.inputs]
+
+    @property
+    def secret_names(self) -> list[str]:
+        return [each["name"] for each in self.row.inputs if each["type"] == InputType.SECRET]
+
+    @property
+    def words_needing_values(self) -> set[str]:
+        return {word for each in self.row.inputs for word in each["for"]}
+
+    @property
+    def values(self) -> list[tuple[str, object]]:
+        """Pairs, since a template would take a value named `items` for the method."""
+        return list(self.row.values.items())
+
+    @property
+    def reply(self) -> str:
+        return self.last_said.detail if self.last_said and self.last_said.kind == Event.REPLIED else ""
 
     @property
     def waited(self) -> timedelta:
@@ -70,7 +123,7 @@ class Line:
 
     @property
     def noes(self) -> list[str]:
-        return [option["word"] for option in self.row.options if is_no(option["word"])]
+        return [option["word"] for option in self.row.options if is_no(option)]
 
     @property
     def options_signature(self) -> str:
@@ -82,14 +135,22 @@ class Line:
         row = self.row
         log = (row.missing, row.repeats, row.checks, row.last_check, row.thin, row.pruned_at)
         standing = (row.status, row.note, row.impact, row.urgent, row.impact_set_by_person, self.is_snoozed)
-        facts = (self.question, log, standing, self.before and self.before.pk)
+        said = (row.conversation, self.last_said and self.last_said.pk)
+        facts = (self.carried_version, log, standing, said, self.before and self.before.pk)
+        return sha256_hex(repr(facts))[:16]
+
+    @property
+    def carried_version(self) -> str:
+        """Differs when the body, the links or the pictures should be shown afresh."""
+        row = self.row
+        facts = (self.question, self.hides_a_difference, row.links, row.edit_key, row.values, row.pruned_at)
         return sha256_hex(repr(facts))[:16]
 
 
 def options_signature(options: Sequence[Option]) -> str:
     """Equal for rows on which each word means the same, so that they can take one verdict."""
     meanings = sorted(
-        (folded(option["word"]), folded(option["meaning"]), option["fixes"]) for option in options
+        (folded(option["word"]), folded(option["meaning"]), option["fixes"], is_no(option)) for option in options
     )
     return sha256_hex(repr(meanings))[:16]
 
@@ -99,13 +160,14 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
     answered = _answered().filter(project=OuterRef("project")).values("pk")
     alike = {name: OuterRef(name) for name in ("fingerprint", "agent", "instance")}
     settled = Blocker.objects.filter(**alike, settled_at__isnull=False).order_by("-pk").values("pk")
+    same_task = TASKS & Q(fingerprint=OuterRef("fingerprint"), attachments=OuterRef("attachments"))
     found = list(
         Blocker.objects.filter(pk__in=ids)
         .select_related("agent", "answered_by")
         .defer("attempted", "close_note")
         .annotate(
             # The two cases of `same_question`.
-            task_before=Subquery(answered.filter(fingerprint=OuterRef("fingerprint"), exact=False)[:1]),
+            task_before=Subquery(answered.filter(same_task)[:1]),
             approval_before=Subquery(answered.filter(digest=OuterRef("digest"))[:1]),
             lookalike=Subquery(settled[:1]),
         )
@@ -118,7 +180,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
     gone = Blocker.objects.filter(pk__in=lookalikes).defer("attempted", "close_note")
     contrast_of, past_of = contrasts([*rows, *gone]), revision_notes(rows)
     waits_for, blocks = _dependencies(ids)
-    held_up = held_up_counts(ids)
+    held_up, last_said = held_up_counts(ids), _last_said(rows)
     return {
         row.pk: Line(
             row=row,
@@ -129,6 +191,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
             held_up=held_up.get(row.pk, 0),
             contrast=contrast_of.get(row.pk, Contrast()),
             past=past_of.get(row.pk, RevisionNotes()),
+            last_said=last_said.get(row.pk),
         )
         for row in rows
     }
@@ -142,6 +205,13 @@ def earlier_answers(row: Blocker, *, limit: int = 5) -> list[Blocker]:
 def _answered() -> QuerySet[Blocker]:
     rows = Blocker.objects.filter(answered_at__isnull=False).select_related("answered_by")
     return rows.only("verdict", "note", "answered_at", "answered_by__username").order_by("-answered_at")
+
+
+def _last_said(rows: Sequence[Blocker]) -> dict[int | None, Event]:
+    ids = [row.pk for row in rows if row.conversation]
+    events = Event.objects.filter(blocker_id__in=ids, kind__in=(*Event.MESSAGES, Event.ERASED))
+    latest = events.values("blocker_id").annotate(latest=Max("pk")).values("latest")
+    return {event.blocker_id: event for event in Event.objects.filter(pk__in=latest)} if ids else {}
 
 
 def _dependencies(ids: Sequence[int]) -> tuple[dict[int, list[int]], dict[int, list[int]]]:

@@ -5,7 +5,8 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from inbox.models import Event
+from inbox.blockers.actions.erasing import erasable
+from inbox.models import BodyText, Event
 
 MAX_EVENTS = 500
 _ROUTINE = (Event.REPEATED, Event.CHECKED)
@@ -21,6 +22,11 @@ _HEADLINES = {
     Event.COLLECTED: "collected the answer",
     Event.UNDONE: "undid",
     Event.REOPENED: "reopened it",
+    Event.ASKED: "asked the agent",
+    Event.REPLIED: "replied",
+    Event.SECRET_READ: "read the secret",
+    Event.SECRET_LOST: "reopened it",
+    Event.ERASED: "erased",
     Event.CLOSED: "closed it",
     Event.IMPACT_CHANGED: "changed the impact",
     Event.URGENCY_CHANGED: "changed the urgency",
@@ -43,6 +49,27 @@ class Entry:
     via: str = ""
     since: datetime | None = None  # when a run began
     earlier_question: dict[str, Any] | None = None
+    event: Event | None = None
+
+    @property
+    def values(self) -> list[tuple[str, object]]:
+        return list(self._answer.get("values", {}).items())
+
+    @property
+    def edit(self) -> tuple[str, str] | None:
+        """The body that was answered, and the person's version of it."""
+        answer = self._answer
+        return (BodyText.read(answer["body"]), BodyText.read(answer["edit"])) if answer.get("edit") else None
+
+    @property
+    def erasable(self) -> list[tuple[str, str]]:
+        """Each part, and what a person calls it."""
+        parts = erasable(self.event) if self.event else []
+        return [(part, part.replace("values.", "value of ", 1)) for part in parts]
+
+    @property
+    def _answer(self) -> dict[str, Any]:
+        return (self.event and self.event.answer) or {}
 
 
 @dataclass(frozen=True)
@@ -66,7 +93,7 @@ def timeline_of(blocker_id: int) -> Timeline:
 
 def last_change(blocker_id: int) -> str:
     """Why the row's revision last rose, as a sentence."""
-    kinds = (Event.REVISED, Event.REOPENED, Event.UNDONE)
+    kinds = (Event.REVISED, Event.REOPENED, Event.SECRET_LOST, Event.UNDONE)
     event = Event.objects.filter(blocker_id=blocker_id, kind__in=kinds).order_by("-pk").first()
     if event is None:
         return ""
@@ -74,7 +101,7 @@ def last_change(blocker_id: int) -> str:
         return f"It was answered ({event.detail}), and {event.actor} undid that."
     told = (
         f"It was reopened: {event.detail}"
-        if event.kind == Event.REOPENED
+        if event.kind != Event.REVISED
         else f"{event.actor}: {event.detail}"
     )
     return told if told.endswith((".", "?", "!")) else f"{told}."
@@ -85,7 +112,7 @@ def _told(event: Event) -> Entry:
         return Entry(_REPORTS[event.kind], "", event.at, detail=event.detail)
     headline = _HEADLINES.get(event.kind, event.kind.replace("_", " "))
     return Entry(
-        event.actor, headline, event.at, detail=event.detail, via=event.via, earlier_question=event.question
+        event.actor, headline, event.at, detail=event.detail, via=event.via, earlier_question=event.question, event=event
     )
 
 

@@ -1,6 +1,7 @@
 """What the table's and a row's templates are given."""
 
 import re
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from inbox.blockers.queries.blockers import get_blocker
 from inbox.blockers.queries.filters import SNOOZED, filter_choices, read_filters
+from inbox.blockers.queries.messages import messages_of
 from inbox.core.errors import NotFound
 from inbox.core.ids import read_id
 from inbox.core.links import client_lines, curl_line
@@ -20,6 +22,7 @@ from inbox.triage.queries.summary import inbox_version, summarise
 from inbox.triage.queries.table import read_table
 from inbox.triage.queries.table_rows import as_lines, earlier_answers
 from inbox.triage.queries.timeline import timeline_of
+from inbox.triage.typed import Typed
 from inbox.web.access import PageRequest
 
 Context = dict[str, Any]
@@ -28,7 +31,7 @@ ON_SCREEN_HEADER = "Inbox-On-Screen"
 _MAX_ON_SCREEN = 500
 _MAX_OPENED = 50
 _NUMBER = re.compile(r"[0-9]{1,18}")
-_KEPT_NOTE = "kept_note"
+_KEPT = "kept_typed"
 _TOKEN_PLACEHOLDER = "YOUR_TOKEN"
 _STATUSES = (
     ("", "Open"),
@@ -96,21 +99,32 @@ def row_evidence(request: PageRequest, blocker_id: int) -> Context:
         "row": row,
         "line": as_lines([row.pk], now=timezone.now())[row.pk],
         "earlier": earlier_answers(row),
+        "conversation": messages_of([row])[row.pk],
+        "typed": Typed(),
         "impacts": list(Impact),
         "snoozes": _SNOOZES,
         "can_answer": request.user.can_answer,
     }
 
 
-def row_page(request: PageRequest, blocker_id: int) -> Context:
-    version = table_version()
-    return row_evidence(request, blocker_id) | {"version": version, "timeline": timeline_of(blocker_id)}
+def row_page(request: PageRequest, blocker_id: int, *, typed: Typed | None = None) -> Context:
+    """`typed` goes back into its boxes, so it must hold no secret."""
+    version, typed = table_version(), typed or Typed()
+    context = row_evidence(request, blocker_id)
+    return context | {
+        "version": version,
+        "timeline": timeline_of(blocker_id),
+        "typed": typed,
+        "exact_edit": typed.exact_edit(context["row"]),
+        "is_stale": typed.is_stale_on(context["row"]),
+        "fields": [(each, typed.values.get(each["name"], "")) for each in context["row"].inputs],
+    }
 
 
-def keep_note(request: PageRequest, blocker_id: int, note: str) -> None:
-    """For the row's page to put in its box. A message would travel in a cookie, which is too small."""
-    request.session[_KEPT_NOTE] = {str(blocker_id): note}
+def keep_typed(request: PageRequest, blocker_id: int, typed: Typed) -> None:
+    """For the row's page to put in its boxes. A message would travel in a cookie, which is too small."""
+    request.session[_KEPT] = {str(blocker_id): asdict(typed)}
 
 
-def take_kept_note(request: PageRequest, blocker_id: int) -> str:
-    return str(request.session.pop(_KEPT_NOTE, {}).get(str(blocker_id), ""))
+def take_kept(request: PageRequest, blocker_id: int) -> Typed:
+    return Typed(**request.session.pop(_KEPT, {}).get(str(blocker_id), {}))

@@ -24,7 +24,7 @@ def live_table(request: PageRequest) -> HttpResponse:
 
 @require_safe
 def row(request: PageRequest, blocker_id: int) -> HttpResponse:
-    context = contexts.row_page(request, blocker_id) | {"note": contexts.take_kept_note(request, blocker_id)}
+    context = contexts.row_page(request, blocker_id, typed=contexts.take_kept(request, blocker_id))
     return render(request, "triage/row.html", context)
 
 
@@ -45,4 +45,6 @@ def live_row(request: PageRequest, blocker_id: int) -> HttpResponse:
     line = context["line"]
     has_changed = line.row.is_open and request.GET.get("read", line.question) != line.question
     context |= {"has_changed": has_changed, "what_changed": last_change(blocker_id) if has_changed else ""}
+    # A long body is slow to render, and the page asks again whenever anything in the inbox changes.
+    context["has_carried"] = request.GET.get("carried") == line.carried_version
     return render(request, "triage/blocker.html", context)

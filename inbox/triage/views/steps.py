@@ -1,158 +1,119 @@
 """The steps that a person can take on rows: each reads its form, calls an action, and says what it did."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from django.http import QueryDict
 
 from inbox.blockers.actions.answering import give_verdict, send_back
-from inbox.blockers.rules.bodies import MAX_NOTE
-from inbox.blockers.rules.options import is_no
+from inbox.blockers.actions.messaging import send_message
+from inbox.blockers.queries.blockers import get_blocker
+from inbox.blockers.rules.options import find, is_no
 from inbox.core.durations import counted, in_words, read_duration
 from inbox.core.errors import Invalid, Refused
-from inbox.core.ids import listed, read_id
+from inbox.core.ids import read_id
 from inbox.core.inputs import read_typed
-from inbox.core.masking import looks_secret
 from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Person
 from inbox.oncall.actions.paging import acknowledge
 from inbox.triage import actions
-from inbox.triage.queries.timeline import last_change
+from inbox.triage.doors import Target, require_verdict_fits
+from inbox.triage.typed import Typed
+from inbox.triage.views import unsent
+from inbox.triage.views.outcome import Outcome
 
-Form = Mapping[str, str]
+Form = QueryDict
 
 USUAL_SNOOZE = "4h"
-STEPS_WITH_NOTES = ("answer", "return")
-SECRET_WARNING = (
-    "This note looks like it holds a secret. Notes are stored as typed, and everyone here can read them. "
-    "Say where the secret is kept instead."
-)
-_PROBLEMS_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Target:
-    """A row, and the question of it that the person read."""
-
-    blocker_id: int
-    revision: int
-    digest: str = ""
-    is_unread: bool = False  # its line could not show what sets it apart, and no panel was opened
+SETTLING_STEPS = ("answer", "return")
+STEPS_WITH_NOTES = (*SETTLING_STEPS, "ask")
 
 
 @dataclass(frozen=True)
 class Done:
     sentence: str
-    note: str = ""  # taken back with an answer
+    returned: Typed | None = None  # taken back with an answer
 
 
-@dataclass
-class Outcome:
-    done: list[int] = field(default_factory=list)
-    said: str = ""
-    problems: list[str] = field(default_factory=list)
-    status: int = 200
-    is_secret: bool = False
-    notes: dict[int, str] = field(default_factory=dict)  # to go back to their boxes
-
-    @property
-    def notes_as_json(self) -> str:
-        return json.dumps(self.notes)
-
-    @property
-    def problem(self) -> str:
-        more = len(self.problems) - _PROBLEMS_SHOWN
-        return " ".join(self.problems[:_PROBLEMS_SHOWN] + ([f"And {more} more."] if more > 0 else []))
-
-
-def take_step(step: str, targets: Sequence[Target], form: Form, *, by: Person) -> Outcome:
+def take_step(
+    step: str, targets: Sequence[Target], form: Form, *, by: Person, is_bulk: bool = False
+) -> Outcome:
     """Each row has its own transaction, so one that someone else got to first does not hold up the rest."""
-    if not targets:
-        return Outcome(problems=["Select at least one row first."], status=422)
-    if step in STEPS_WITH_NOTES and holds_secret(_note(form)) and not form.get("warned"):
-        problem = f"Nothing was sent. {SECRET_WARNING} To send it all the same, answer again."
-        return Outcome(problems=[problem], status=422, is_secret=True)
     outcome, sentence = Outcome(), ""
-    if step == "answer":
-        try:
-            _require_one_verdict_fits(targets, form.get("verdict", ""))
-        except Refused as refusal:
-            return Outcome(problems=[refusal.detail], status=refusal.status)
+    try:
+        if not targets:
+            raise Invalid("Select at least one row first.")
+        if step == "answer":
+            require_verdict_fits(targets, word_of(form), shown=form.getlist("shown"), is_bulk=is_bulk)
+        if step in STEPS_WITH_NOTES:
+            unsent.require_warned_of_note(targets[0].typed.note, form.getlist("warned"))
+    except Refused as refusal:
+        outcome.refuse(refusal, 0)
+        return outcome
     for target in targets:
         try:
             done = STEPS[step](target, form, by)
-            sentence = done.sentence
-            if done.note:
-                outcome.notes[target.blocker_id] = done.note
-            outcome.done.append(target.blocker_id)
         except Refused as refusal:
-            outcome.status = refusal.status
-            if (problem := _explained(refusal, target)) not in outcome.problems:
-                outcome.problems.append(problem)
+            outcome.refuse(refusal, target.blocker_id)
+            continue
+        sentence = done.sentence
+        if done.returned and not done.returned.is_empty:
+            outcome.returned[target.blocker_id] = done.returned
+        outcome.done.append(target.blocker_id)
     if outcome.done:
         rows = f"#{outcome.done[0]}" if len(outcome.done) == 1 else counted(len(outcome.done), "row")
         outcome.said = sentence.replace("{rows}", rows)
     return outcome
 
 
-def holds_secret(note: str) -> bool:
-    return looks_secret(note[: 2 * MAX_NOTE])
-
-
-def _require_one_verdict_fits(targets: Sequence[Target], word: str) -> None:
-    ids = [target.blocker_id for target in targets]
-    if len(ids) > 1:
-        actions.require_same_options(ids)
-    if is_no(word):
-        return
-    if len(ids) > 1:
-        actions.require_no_siblings(ids)
-    if unread := [target.blocker_id for target in targets if target.is_unread]:
-        raise Invalid(
-            f"Nothing was sent: what sets {listed(unread)} apart is too long for its line. "
-            "Read what is missing on the row's page, and answer there."
-        )
-
-
-def _explained(refusal: Refused, target: Target) -> str:
-    if refusal.code == "stale_revision":
-        return (
-            f"#{target.blocker_id} has changed since you read it, so your answer was not sent. "
-            f"{last_change(target.blocker_id)} Read it, then answer again."
-        )
-    return refusal.detail.replace("`note`", "The note").replace("`verdict`", "The verdict")
-
-
-def _note(form: Form) -> str:
-    # A browser sends each line break as two characters, and counts it as one.
-    return form.get("note", "").replace("\r\n", "\n")
+def word_of(form: Form) -> str:
+    """The button for one reading of a number carries the word, the field's name and the number."""
+    return form.get("verdict") or form.get("reading", "").partition(":")[0]
 
 
 def _answer(target: Target, form: Form, by: Person) -> Done:
+    row, word, typed = get_blocker(target.blocker_id), word_of(form), target.typed
+    # On any other revision, `give_verdict` refuses the answer and says why.
+    if target.is_current(row) and (option := find(row.options, word)):
+        unsent.require_warned_of_values(row, word, typed, form.getlist("warned"))
+        unsent.require_edit_reviewed(row, typed, form.get("reviewed", ""), is_no=is_no(option))
     row = give_verdict(
         blocker_id=target.blocker_id,
         revision=target.revision,
         digest=target.digest,
-        word=form.get("verdict", ""),
-        note=_note(form),
+        word=word,
+        note=typed.note,
+        values=typed.values,
+        edit=typed.exact_edit(row),
         by=by,
         via=Route.WEB,
     )
-    return Done(f"Answered {{rows}}: {row.verdict}.")
+    return Done(f"Answered {{rows}}: {row.verdict}{', with your edit' if row.edit_key else ''}.")
 
 
 def _return(target: Target, form: Form, by: Person) -> Done:
-    if not _note(form).strip():
+    row, note = get_blocker(target.blocker_id), target.typed.note
+    if not note.strip():
         raise Invalid("Write a note first: it is all that the agent gets from a row sent back.", field="note")
-    send_back(blocker_id=target.blocker_id, note=_note(form), revision=target.revision, by=by, via=Route.WEB)
+    if target.is_current(row):
+        unsent.require_edit_reviewed(row, target.typed, form.get("reviewed", ""), is_no=True)
+    send_back(blocker_id=target.blocker_id, note=note, revision=target.revision, by=by, via=Route.WEB)
     return Done("Sent {rows} back.")
+
+
+def _ask(target: Target, form: Form, by: Person) -> Done:
+    if not target.typed.note.strip():
+        raise Invalid("Write your question in the note’s box first.", field="note")
+    send_message(blocker_id=target.blocker_id, text=target.typed.note, by=by, via=Route.WEB)
+    return Done("Asked the agent about {rows}. The row stays open.")
 
 
 def _undo(target: Target, form: Form, by: Person) -> Done:
     given_by = read_id(form.get("given_by", ""))
-    note = actions.undo_seen_answer(
+    returned = actions.undo_seen_answer(
         blocker_id=target.blocker_id, revision=target.revision, given_by=given_by, by=by, via=Route.WEB
     )
-    return Done("Undid the answer to {rows}.", note)
+    return Done("Undid the answer to {rows}.", returned)
 
 
 def _ack(target: Target, form: Form, by: Person) -> Done:
@@ -191,6 +152,7 @@ def _unsnooze(target: Target, form: Form, by: Person) -> Done:
 STEPS: dict[str, Callable[[Target, Form, Person], Done]] = {
     "answer": _answer,
     "return": _return,
+    "ask": _ask,
     "undo": _undo,
     "ack": _ack,
     "impact": _impact,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from blocker_client.adapters.approvals import Answer, NotApproved
-from blocker_client.adapters.calls import as_text
+from blocker_client.adapters.calls import Shown, as_text, show_arguments, show_if_long
+from blocker_client.limits import MAX_ACTION
 
 
 def requests_in(value: object) -> list[Mapping[str, Any]]:
@@ -16,11 +18,22 @@ def requests_in(value: object) -> list[Mapping[str, Any]]:
 
 
 def describe(request: Mapping[str, Any]) -> str:
-    action, arguments = request["action_request"]["action"], request["action_request"].get("args")
-    words = f"Approve {action}" if _can_approve(request) else f"Reply, in a note, to {action}"
-    if arguments:
+    words = _headline(request)
+    if arguments := request["action_request"].get("args"):
         words += f" with {as_text(arguments)}"
     return f"{words}: {request['description']}" if request.get("description") else words
+
+
+def show(request: Mapping[str, Any]) -> Shown | None:
+    arguments, description = request["action_request"].get("args"), request.get("description")
+    shown = show_arguments(_headline(request), arguments, editable=bool(request["config"].get("allow_edit")))
+    if not shown:
+        return show_if_long(describe(request), _headline(request), describe(request))
+    if not description:
+        return shown
+    if len(action := f"{shown.action}: {description}") <= MAX_ACTION:
+        return Shown(action, shown.fields)
+    return Shown(shown.action, {**shown.fields, "missing": str(description)})
 
 
 def responses(value: object, answers: Sequence[Answer]) -> object:
@@ -47,6 +60,8 @@ class _Refusals(list[Any]):
 def _response(request: Mapping[str, Any], answer: Answer) -> dict[str, Any]:
     """The answer as one of the responses that the request allows."""
     allows = request["config"].get
+    if answer and answer.edited_body is not None:
+        return {"type": "edit", "args": {**request["action_request"], "args": json.loads(answer.edited_body)}}
     if answer and (allows("allow_accept") or allows("allow_edit")):
         return {
             "type": "accept" if allows("allow_accept") else "edit",
@@ -66,6 +81,11 @@ def _is_request(value: Any) -> bool:
         and isinstance(value.get("action_request"), Mapping)
         and "action" in value["action_request"]
     )
+
+
+def _headline(request: Mapping[str, Any]) -> str:
+    action = request["action_request"]["action"]
+    return f"Approve {action}" if _can_approve(request) else f"Reply, in a note, to {action}"
 
 
 def _can_approve(request: Mapping[str, Any]) -> bool:

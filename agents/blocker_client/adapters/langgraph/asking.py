@@ -7,9 +7,9 @@ the reply itself, which LangGraph saves with the task.
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
-from dataclasses import fields as fields_of
+from dataclasses import asdict
 from typing import Any, Unpack
 
 from langgraph.config import get_config
@@ -35,6 +35,13 @@ _CHANGED = (
     "A node must ask the same questions in the same order each time that it is restarted: work out times, "
     "ids and look-ups in an earlier node or a `@task`, and give each parallel call a `Send` of its own."
 )
+_SECRET_LOST = (
+    "A person answered with a secret, but the process that held it has ended, and a checkpoint keeps none. "
+    "Nothing was approved. Ask again."
+)
+_IN_EVERY_REPLY = ("approved", "verdict", "note", "blocker_id", "message")
+# LangGraph writes a reply into the checkpoint, so its secrets wait here, under an id that the reply names.
+_secrets: dict[str, dict[str, str]] = {}
 _NO_PART_OF_THE_QUESTION = ("attempted", "depends_on", "exact", "filed_at", "impact", "key", "urgent")
 
 
@@ -60,8 +67,8 @@ def ask(action: str, *, repeatable: bool = False, **fields: Unpack[Fields]) -> A
     if not is_reply(reply) or reply.get("question", _question(value)) != _question(value):
         raise UnsafePause(_CHANGED.format(action=action))
     reply["delivered"] = True
-    answer = Answer(*(reply[field.name] for field in fields_of(Answer)))
-    if repeatable or not answer:
+    answer = _answer_in(reply)
+    if repeatable or not (answer or was_used(reply)):
         reply.pop("used", None)  # a thread that was refused goes on once its code says `repeatable`
         return answer
     later = replies[[id(each) for each in replies].index(id(reply)) + 1 :]
@@ -69,13 +76,33 @@ def ask(action: str, *, repeatable: bool = False, **fields: Unpack[Fields]) -> A
         raise UnsafePause(PAUSED_AFTER_ASK)
     # A killed process saves no mark, but the inbox knows that a later answer was handed out before.
     if was_used(reply) or any(is_reply(each) and each.get("replayed") for each in later):
-        return replace(answer, approved=False, verdict=None, message=USED)
+        return _withheld(answer, USED)
     return _Unread.of(answer, lambda: _use(reply, later))
 
 
 def reply_to(value: Mapping[str, Any], answer: Answer) -> dict[str, Any]:
     """What resumes the `ask` that paused with this value."""
-    return {**asdict(answer), "question": _question(value), "replayed": isinstance(answer, Replayed)}
+    reply = {**asdict(answer), "question": _question(value), "replayed": isinstance(answer, Replayed)}
+    if answer.secret_names:
+        reply["values"] |= dict.fromkeys(answer.secret_names)
+        reply["secrets_id"] = uuid.uuid4().hex
+        _secrets[reply["secrets_id"]] = {name: answer.values[name] for name in answer.secret_names}
+    return reply
+
+
+def _answer_in(reply: Mapping[str, Any]) -> Answer:
+    secrets = _secrets.get(reply.get("secrets_id", ""), {})
+    answer = Answer(
+        **{name: reply[name] for name in _IN_EVERY_REPLY},
+        values={**reply.get("values", {}), **secrets},
+        edited_body=reply.get("edited_body"),
+        secret_names=tuple(secrets),
+    )
+    return _withheld(answer, _SECRET_LOST) if "secrets_id" in reply and not secrets else answer
+
+
+def _withheld(answer: Answer, why: str) -> Answer:
+    return Answer(False, None, answer.note, answer.blocker_id, why)
 
 
 def is_ask(pause: Interrupt) -> bool:
@@ -83,7 +110,7 @@ def is_ask(pause: Interrupt) -> bool:
 
 
 def is_reply(value: object) -> bool:
-    return isinstance(value, dict) and all(field.name in value for field in fields_of(Answer))
+    return isinstance(value, dict) and all(name in value for name in _IN_EVERY_REPLY)
 
 
 def was_used(reply: Any) -> bool:

@@ -10,10 +10,12 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import PregelTask, StateSnapshot
 from pydantic import BaseModel
 
-from blocker_client.adapters.calls import as_text
+from blocker_client.adapters.calls import Shown, as_text, show_if_long
 from blocker_client.adapters.langgraph.levels import Level, is_in_subgraph, subgraph
 from blocker_client.adapters.langgraph.tool_nodes import tool_calls
 from blocker_client.state import digest
+
+_GO_ON = "Let the graph go on and run "
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Breakpoint:
 
     id: str
     action: str
+    shown: Shown | None
     #: False if the graph names no breakpoint here: it was killed, or stopped in a graph that it cannot see.
     declared: bool
 
@@ -38,8 +41,12 @@ def find_breakpoint(level: Level) -> Breakpoint | None:
     # A task's id is made from its checkpoint's, so each pass through a loop is a new question.
     ids = [task.id for task in tasks]
     ids += [task.state.created_at or "" for task in tasks if isinstance(task.state, StateSnapshot)]
-    action = "Let the graph go on and run " + "; and ".join(_describe(level, task) for task in tasks)
-    return Breakpoint(f"step-{digest(*ids)}", action, _is_declared(level, tasks))
+    action = _GO_ON + "; and ".join(_describe(level, task) for task in tasks)
+    steps = [_step(level, task) for task in tasks]
+    names = [each["name"] for step in steps for each in step.get("calls", ())]
+    headline = _GO_ON + ", ".join(dict.fromkeys(f"`{task.name}`" for task in tasks))
+    shown = show_if_long(action, f"{headline}, calling {', '.join(names)}" if names else headline, steps)
+    return Breakpoint(f"step-{digest(*ids)}", action, shown, _is_declared(level, tasks))
 
 
 def _is_declared(level: Level, tasks: list[PregelTask]) -> bool:
@@ -60,6 +67,14 @@ def _describe(level: Level, task: PregelTask) -> str:
         return f"`{task.name}`, which calls {calls}"
     proposed = f" (the model calls {calls})" if calls else ""
     return f"`{task.name}`{proposed} with {as_text(_plain(input))}"
+
+
+def _step(level: Level, task: PregelTask) -> dict[str, Any]:
+    """What `_describe` says, for a body."""
+    input, tool_node = level.input(task), level.tool_node(task)
+    calls = [{"name": call["name"], "args": call["args"]} for call in tool_calls(tool_node, input)]
+    step = {"node": task.name, "calls": calls} if calls else {"node": task.name}
+    return step if calls and tool_node else {**step, "input": _plain(input)}
 
 
 def _plain(value: Any) -> Any:

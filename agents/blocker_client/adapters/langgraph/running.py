@@ -88,7 +88,7 @@ def resume(
     `resume_with` makes the value that a plain `interrupt()` returns. It is a bool by default, because any
     richer value would make `if interrupt(...)` take a rejection for a yes.
     """
-    pauses = [read_interrupt(each, fields, resume_with) for each in interrupts]
+    pauses = [read_interrupt(each, fields, resume_with, {}) for each in interrupts]
     return command(pauses, settle(client or Client(), calls_of(pauses), timeout))
 
 
@@ -101,7 +101,7 @@ async def aresume(
     **fields: Unpack[Fields],
 ) -> Command[Any]:
     """`resume` for asyncio."""
-    pauses = [read_interrupt(each, fields, resume_with) for each in interrupts]
+    pauses = [read_interrupt(each, fields, resume_with, {}) for each in interrupts]
     return command(pauses, await settle_async(client or Client(), calls_of(pauses), timeout))
 
 
@@ -119,10 +119,12 @@ class _Round:
     ) -> None:
         self.client, self.timeout = client or Client(), timeout
         self._breakpoints = waiting.breakpoints
-        self._pauses = [read_interrupt(each, fields, resume_with) for each in waiting.interrupts]
-        self.calls = [Call(each.id, each.action, fields) for each in self._breakpoints] + calls_of(
-            self._pauses
-        )
+        self._pauses = [
+            read_interrupt(each, fields, resume_with, waiting.tools.get(each.id, {}))
+            for each in waiting.interrupts
+        ]
+        self.calls = [Call(each.id, each.action, fields, shown=each.shown) for each in self._breakpoints]
+        self.calls += calls_of(self._pauses)
 
     def next_input(self, answers: Sequence[Answer], levels: Sequence[Level]) -> Command[Any] | None:
         count = len(self._breakpoints)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langgraph.types import Command, Interrupt
 
 from blocker_client.adapters.approvals import Answer, UnsafePause
-from blocker_client.adapters.calls import Call, as_text, describe_tool_call
-from blocker_client.adapters.langgraph import agent_inbox
+from blocker_client.adapters.calls import Call, as_text, show_if_long
+from blocker_client.adapters.langgraph import agent_inbox, middleware
 from blocker_client.adapters.langgraph.asking import ASKED, REFUSED, is_reply, reply_to
 from blocker_client.filing import Fields
 
+_GO_ON = "Let the paused graph go on"
 _NO_ACT_YET = ("approve", "reject", "ignore", "response")
 
 
@@ -31,7 +32,10 @@ def is_approved(answer: Answer) -> bool:
     return answer.approved
 
 
-def read_interrupt(pause: Interrupt, fields: Fields, resume_with: Callable[[Answer], Any]) -> Pause:
+def read_interrupt(
+    pause: Interrupt, fields: Fields, resume_with: Callable[[Answer], Any], tools: Mapping[str, object]
+) -> Pause:
+    """`tools` are those of the node that paused, as far as they are known."""
     value = pause.value
     shape = value.get("type") if isinstance(value, Mapping) else None
     if shape == REFUSED:
@@ -39,25 +43,32 @@ def read_interrupt(pause: Interrupt, fields: Fields, resume_with: Callable[[Answ
     if shape == ASKED:
         # Older versions of LangGraph give all of a task's interrupts one id.
         call_id = f"{pause.id}:{value['place']}" if value.get("place") else pause.id
-        own: Fields = value["fields"]
-        call = Call(call_id, value["action"], {**fields, **own})
+        action, own = value["action"], value["fields"]
+        fields = {**fields, **own}
+        shown = None if fields.get("body") else show_if_long(action, action, action)
+        call = Call(call_id, action, fields, shown=shown, gets_the_answer=True)
         return Pause(pause.id, [call], lambda answers: reply_to(value, answers[0]))
     if shape == "tool_approval":
-        call = Call(pause.id, describe_tool_call(value["name"], value["args"]), fields)
-        return Pause(pause.id, [call], lambda answers: _decision(answers[0]))
+        review = middleware.lone_review(pause)
+        call = review.call(pause.id, fields, tools.get(review.name))
+        return Pause(pause.id, [call], lambda answers: review.decision(answers[0]))
     if isinstance(value, Mapping) and "action_requests" in value and "review_configs" in value:
-        calls = [  # these requests carry no call id, so each is known by its place
-            Call(f"{pause.id}:{place}", describe_tool_call(request["name"], request["args"]), fields)
-            for place, request in enumerate(value["action_requests"])
-        ]
-        return Pause(pause.id, calls, lambda answers: {"decisions": [*map(_decision, answers)]})
+        reviews = middleware.batched_reviews(value)
+        # These requests carry no call id, so each is known by its place.
+        calls = [each.call(f"{pause.id}:{place}", fields) for place, each in enumerate(reviews)]
+        decide = middleware.Review.decision
+        return Pause(pause.id, calls, lambda answers: {"decisions": [*map(decide, reviews, answers)]})
     # A caller with its own `resume_with` makes the responses itself.
     if resume_with is is_approved and (requests := agent_inbox.requests_in(value)):
-        first, *others = map(agent_inbox.describe, requests)
-        calls = [Call(pause.id, first, fields, former_action=as_text(value))]
-        calls += [Call(f"{pause.id}:{place}", action, fields) for place, action in enumerate(others, 1)]
+        first, *others = (
+            Call(f"{pause.id}:{place}", agent_inbox.describe(each), fields, shown=agent_inbox.show(each))
+            for place, each in enumerate(requests)
+        )
+        calls = [replace(first, id=pause.id, former_action=as_text(value)), *others]
         return Pause(pause.id, calls, lambda answers: agent_inbox.responses(value, answers))
-    call = Call(pause.id, as_text(value).strip() or "Let the paused graph go on", fields)
+    action = as_text(value).strip() or _GO_ON
+    shown = show_if_long(action, action if isinstance(value, str) else _GO_ON, value)
+    call = Call(pause.id, action, fields, shown=shown, gets_the_answer=resume_with not in (is_approved, bool))
     return Pause(pause.id, [call], lambda answers: resume_with(answers[0]))
 
 
@@ -78,9 +89,7 @@ def may_have_approved(reply: Any) -> bool:
         return bool(reply["approved"]) and "delivered" not in reply and "question" not in reply
     if isinstance(reply, Mapping):
         # The middleware's approval is for a call that has not finished, so a restart does not repeat it.
-        return "decisions" not in reply and reply.get("type") not in _NO_ACT_YET
+        return (
+            reply.keys().isdisjoint(("decisions", "edited_action")) and reply.get("type") not in _NO_ACT_YET
+        )
     return bool(reply)
-
-
-def _decision(answer: Answer) -> dict[str, str]:
-    return {"type": "approve"} if answer else {"type": "reject", "message": answer.message}

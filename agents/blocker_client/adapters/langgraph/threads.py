@@ -29,10 +29,12 @@ _HIDDEN = (
 
 @dataclass(frozen=True)
 class Waiting:
-    """Both are empty for a node that failed after its answer, and only needs to be run again."""
+    """All are empty for a node that failed after its answer, and only needs to be run again."""
 
     interrupts: list[Interrupt]
     breakpoints: list[Breakpoint]
+    #: For each interrupt in a `ToolNode`, that node's tools by name.
+    tools: Mapping[str, Mapping[str, object]]
 
 
 def waiting_for(
@@ -51,7 +53,14 @@ def waiting_for(
     for level in levels:
         _refuse_shared_nodes(level)
         _refuse_second_pauses(level, interrupts, repeatable=repeatable)
-    return Waiting([*interrupts.values()], breakpoints)
+    tools = {
+        pause.id: tool_node.tools_by_name
+        for level in levels
+        for task in level.unfinished
+        if (tool_node := level.tool_node(task))
+        for pause in task.interrupts
+    }
+    return Waiting([*interrupts.values()], breakpoints, tools)
 
 
 def _answered(level: Level) -> list[str]:

@@ -1,0 +1,168 @@
+"""What `ask` and `wait` share: their flags, a verdict's exit status, and printing what came with it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from blocker_client import settings, state
+from blocker_client.commands.common import add_json_flag, duration, one_line, print_exactly, print_json, say
+from blocker_client.errors import BlockerError
+from blocker_client.messages import OnMessage
+from blocker_client.row import Row
+
+APPROVED, STILL_OPEN, NO_VERDICT, OTHER_VERDICT = 0, 3, 4, 5
+APPROVING_WORDS = ("approve", "done", "yes")
+
+
+def add_waiting_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--timeout", type=duration, metavar="DURATION", help="give up with exit 3 after this")
+    parser.add_argument(
+        "--approve",
+        action="append",
+        metavar="WORD",
+        help=f"a verdict that earns exit 0; repeatable (default: {', '.join(APPROVING_WORDS)})",
+    )
+    parser.add_argument(
+        "--until-message", action="store_true", help="exit 3 when a person asks something back"
+    )
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument(
+        "--print", metavar="NAME", help="in place of the word, print an input's value, `body` or `note`"
+    )
+    add_json_flag(output)
+
+
+def approves(row: Row, word: str, args: argparse.Namespace) -> bool:
+    named = {each.strip().casefold() for text in args.approve or APPROVING_WORDS for each in text.split(",")}
+    return word.casefold() in named and not row.is_no(word)
+
+
+def require_printable(name: str | None, inputs: Sequence[Mapping[str, Any]], *, has_body: bool) -> None:
+    printable = dict.fromkeys([*(each["name"] for each in inputs), *["body"] * has_body, "note"])
+    if name is not None and name not in printable:
+        raise BlockerError(
+            f"--print {name} names nothing that is asked for. It takes: {', '.join(printable)}."
+        )
+
+
+def message_printer() -> OnMessage:
+    """One for a command, which may wait in several steps and should print each message once."""
+    printed = []
+
+    def tell(row: Row, message: Mapping[str, Any]) -> None:
+        if message in printed:
+            return
+        printed.append(message)
+        say(f"Message from {message['from']} on #{row.id}:\n{message['text']}")
+        if row.status == "open":
+            say(f'Answer it with: blocker reply {row.id} "TEXT"')
+
+    return tell
+
+
+def exit_status(row: Row, args: argparse.Namespace, *, mine: bool) -> int:
+    """`mine` says that this caller may act on the verdict."""
+    word = row.verdict or row.spent_verdict
+    if row.status in ("open", "spooled"):
+        return STILL_OPEN
+    if word is None or row.other_question:
+        return NO_VERDICT
+    if approves(row, word, args):
+        return APPROVED if mine else NO_VERDICT
+    return OTHER_VERDICT
+
+
+def report_verdict(row: Row, args: argparse.Namespace, *, mine: bool, edit_is_saved: bool = False) -> int:
+    """Print the word, or what `--print` names, and return the exit status."""
+    status, word = exit_status(row, args, mine=mine), row.verdict or row.spent_verdict
+    if status == NO_VERDICT:
+        row = row.without_verdict()
+    printed = _text_to_print(row, args.print, status) if mine else None
+    try:
+        if args.json:
+            print_json(row.raw)
+        elif printed is not None:
+            print_exactly(printed)
+        elif status in (APPROVED, OTHER_VERDICT) and args.print is None:
+            print(word)
+    except OSError:
+        if mine and row.edited and not edit_is_saved:
+            say(rescue(row))
+        raise
+    if status in (STILL_OPEN, NO_VERDICT):
+        say(_why_no_verdict(row, word))
+    elif args.print is not None and (printed is None or status != APPROVED):
+        say(f"#{row.id} was answered {word}{f', so there is no {args.print} to print' * (printed is None)}.")
+    if row.note and status != STILL_OPEN and not row.other_question:
+        say(f"note: {row.note}")
+    if mine and not args.json:
+        _tell_of_values(row, but=args.print)
+        if row.edited and not edit_is_saved and (args.print != "body" or printed is None):
+            say(f"edited: the person changed the body. Their text replaces yours:\n{row.edited_body}")
+    return status
+
+
+def rescue(row: Row) -> str:
+    """Keep an approved text that could not be handed over, and say where. The row is closed by now."""
+    text = row.approved_body or ""
+    path = os.path.join(settings.load().agent_path("approved"), f"{row.id:d}-{state.digest(text)}.txt")
+    try:
+        state.write_atomic(path, text.encode())
+    except OSError:
+        return f"The approved text is:\n{text}"
+    return f"The approved text is in {path}"
+
+
+def standing(row: Row) -> str:
+    """The row's status in a few words, with its answer if it has one."""
+    parts = [f"{row.status}: {row.verdict}" if row.verdict else row.status]
+    if row.edited:
+        parts.append("with an edited body")
+    if row.guidance == "reply":
+        parts.append("a person waits for your reply")
+    parts += [f"{name}={'[secret]' if each is None else _spelled(each)}" for name, each in row.values.items()]
+    words = ", ".join(parts)
+    return one_line(f"{words} ({row.note})" if row.note else words)
+
+
+def _text_to_print(row: Row, name: str | None, status: int) -> str | None:
+    if name is None or row.verdict is None or row.is_no(row.verdict):
+        return None
+    if name == "body":
+        # Only an approval prints it: in a pipe, a word such as `hold` must not send the draft.
+        return row.approved_body if status == APPROVED else None
+    if any(each["name"] == name for each in row.inputs):
+        value = row.secrets.get(name, row.values.get(name))
+    else:
+        value = row.note or None
+    return None if value is None else f"{_spelled(value)}\n"
+
+
+def _tell_of_values(row: Row, *, but: str | None) -> None:
+    for name, value in row.values.items():
+        if name != but:
+            hint = f"a secret, which `blocker wait {row.id} --print {name}` prints until the row is closed"
+            say(f"value {name}: {hint if value is None else _spelled(value)}")
+
+
+def _spelled(value: object) -> str:
+    """12 and 0.00001, where Python would write 12.0 and 1e-05."""
+    return format(Decimal(repr(value)).normalize(), "f") if isinstance(value, float) else str(value)
+
+
+def _why_no_verdict(row: Row, word: str | None) -> str:
+    if row.spooled:
+        return "No verdict: the filing has not reached the inbox yet."
+    if row.status == "open":
+        return f"#{row.id} is still open{', and a person waits for your reply' * (row.guidance == 'reply')}."
+    if row.other_question:
+        return f"#{row.id} was settled as another question than this caller's: {one_line(row.action)}"
+    if word:
+        return f"#{row.id} was answered {word}, but that answer is used up or was not given to this caller."
+    if row.status == "returned" or row.answered_by:
+        return f"#{row.id} was sent back without a verdict."
+    return f"#{row.id} was closed without a verdict ({row.close_reason})."

@@ -1,0 +1,31 @@
+"""What a state file and the hook share when they retell a row in little room."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from itertools import takewhile
+from typing import Any
+
+from blocker_client.row import Row
+
+_APPROVE_BY_DEFAULT = ("approve", "done", "yes")
+
+
+def print_command(row: Row, part: str, *, asked: str) -> str:
+    """The command that prints a value, `body` or `note` exactly, and leaves the row unclosed.
+
+    `asked` is the digest to which `blocker wait` would hold the row on this machine.
+    """
+    words = ["blocker", "wait", str(row.id), "--print", part]
+    if (word := row.verdict) and not row.is_no(word) and word.casefold() not in _APPROVE_BY_DEFAULT:
+        words += [f"--approve={word}"] if word.startswith("-") else ["--approve", word]
+    if row.held_to(asked).other_question:  # revised from elsewhere, and retold as it is now
+        words += ["--digest", row.identity]
+    return shlex.join(words)
+
+
+def unanswered_messages(row: Row) -> list[Mapping[str, Any]]:
+    """What people have asked since the agent last replied, while the row is open."""
+    latest_first = reversed(row.messages if row.status == "open" else ())
+    return [*takewhile(lambda message: message["by"] == "person", latest_first)][::-1]
