@@ -6,8 +6,8 @@ import argparse
 
 from blocker_client.checks import TIME_LIMIT
 from blocker_client.client import Client
+from blocker_client.commands.answers import standing
 from blocker_client.commands.common import add_json_flag, duration, print_json, say
-from blocker_client.commands.questions import standing
 
 _RESULTS = {True: "passed", False: "failed", None: "did not run"}
 
