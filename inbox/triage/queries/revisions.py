@@ -48,14 +48,14 @@ def revision_notes(rows: Sequence[Blocker]) -> dict[int, RevisionNotes]:
     """One query."""
     changed = [row for row in rows if row.is_open and row.revision > 1]
     newness = Window(RowNumber(), partition_by=[F("blocker_id"), F("kind")], order_by="-pk")
-    found = Event.objects.filter(
-        blocker_id__in=[row.pk for row in changed], kind__in=_KINDS
-    )
+    found = Event.objects.filter(blocker_id__in=[row.pk for row in changed], kind__in=_KINDS)
     events = defaultdict(list)
     for event in found.annotate(newness=newness).filter(newness__lte=_EVENTS_READ).order_by("-pk"):
         events[event.blocker_id].append(event)
     return {
-        row.pk: RevisionNotes(_revised(row, events[row.pk]), _reopened(row, events[row.pk]), _asked_again(events[row.pk]))
+        row.pk: RevisionNotes(
+            _revised(row, events[row.pk]), _reopened(row, events[row.pk]), _asked_again(events[row.pk])
+        )
         for row in changed
     }
 
@@ -81,7 +81,9 @@ def _compared(row: Blocker, was: dict[str, Any]) -> Revised | None:
         now, before = both[row.missing], both[was["missing"]]
         return Revised(now, before, item_was, False, carried, needs_panel or not now.is_complete)
     is_secret = item_was is None and any(
-        was.get("hidden", {}).get(part) != row.hidden.get(part) for part in row.masked_parts if part not in parts
+        was.get("hidden", {}).get(part) != row.hidden.get(part)
+        for part in row.masked_parts
+        if part not in parts
     )
     if is_secret or carried or item_was is not None:
         return Revised(None, None, item_was, is_secret, carried, needs_panel)

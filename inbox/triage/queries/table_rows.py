@@ -150,7 +150,8 @@ class Line:
 def options_signature(options: Sequence[Option]) -> str:
     """Equal for rows on which each word means the same, so that they can take one verdict."""
     meanings = sorted(
-        (folded(option["word"]), folded(option["meaning"]), option["fixes"], is_no(option)) for option in options
+        (folded(option["word"]), folded(option["meaning"]), option["fixes"], is_no(option))
+        for option in options
     )
     return sha256_hex(repr(meanings))[:16]
 

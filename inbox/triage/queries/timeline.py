@@ -112,7 +112,13 @@ def _told(event: Event) -> Entry:
         return Entry(_REPORTS[event.kind], "", event.at, detail=event.detail)
     headline = _HEADLINES.get(event.kind, event.kind.replace("_", " "))
     return Entry(
-        event.actor, headline, event.at, detail=event.detail, via=event.via, earlier_question=event.question, event=event
+        event.actor,
+        headline,
+        event.at,
+        detail=event.detail,
+        via=event.via,
+        earlier_question=event.question,
+        event=event,
     )
 
 

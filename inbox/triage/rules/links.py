@@ -14,7 +14,7 @@ def linked(text: str, *, fold: bool = False) -> str:
     """With `fold`, the end of a long address is a tap away. Nothing is ever left out of the HTML."""
     if "://" not in text:
         return revealed(text)
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for found in find_addresses(text):
         written = text[found.start : found.end]
         shown = _damaged(written, found.damage) if found.damage else _link(written, fold)

@@ -77,7 +77,9 @@ def change_rows(request: PageRequest, step: str) -> HttpResponse:
 @sensitive_post_parameters()
 def check_note(request: PageRequest) -> HttpResponse:
     """The warning to show under a note or a value that is being typed, or nothing. Neither is kept."""
-    name, warning = ("value", unsent.VALUE_WARNING) if "value" in request.POST else ("note", unsent.NOTE_WARNING)
+    name, warning = (
+        ("value", unsent.VALUE_WARNING) if "value" in request.POST else ("note", unsent.NOTE_WARNING)
+    )
     is_secret = unsent.holds_secret(request.POST.get(name, ""))
     return HttpResponse(warning if is_secret else "", content_type="text/plain; charset=utf-8")
 

@@ -32,7 +32,8 @@ class Outcome:
     @property
     def is_secret(self) -> bool:
         """The note drew the warning."""
-        return self.refusal is not None and (self.refusal.code, self.refusal.field) == ("looks_secret", "note")
+        refusal = self.refusal
+        return refusal is not None and refusal.code == "looks_secret" and refusal.field == "note"
 
     @property
     def field_at_fault(self) -> str:
