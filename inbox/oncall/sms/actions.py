@@ -20,6 +20,7 @@ from inbox.oncall.rules import limits
 from inbox.oncall.sms.rules.replies import (
     MAX_VALUE,
     Keyword,
+    doubt_about,
     read_keyword,
     read_reply,
     read_word_and_value,
@@ -76,6 +77,8 @@ def _act_on(body: str, person: Person, now: datetime) -> str:
 def _word_and_value(body: str, blocker: Blocker, person: Person) -> tuple[str, str]:
     found = read_word_and_value(body)
     if found and blocker.inputs_for(found[0]):
+        if texted_input(blocker.inputs) and (doubt := doubt_about(found[1])):
+            raise _try_again(f"{_NOTHING}: {doubt}.", blocker, person)
         return found
     value = f", and any value on the same line in at most {MAX_VALUE} characters"
     raise _try_again(

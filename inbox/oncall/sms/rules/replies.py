@@ -10,7 +10,7 @@ from inbox.blockers.rules.inputs import InputField
 from inbox.blockers.rules.options import ACK, Option
 from inbox.core.text import without_direction_marks
 from inbox.oncall.sms.rules.segments import fits, plain
-from inbox.oncall.sms.rules.wording import reply_choices, texted_input
+from inbox.oncall.sms.rules.wording import VALUE, reply_choices, texted_input
 
 _QUOTES = "\"'「」"
 _WORD = r"[^\s\"'「」.,:;!?。]+"
@@ -52,6 +52,13 @@ def read_word_and_value(body: str) -> tuple[str, str] | None:
     """For `42 done 482913`. The value is as it was typed, where `read_reply` would tidy it."""
     found = _WORD_THEN_VALUE.fullmatch(without_direction_marks(body[:_LONGEST]).strip())
     return (found[1], found[2]) if found else None
+
+
+def doubt_about(value: str) -> str:
+    """Why it may not be what was meant. A phone adds a full stop unasked, and an id may end in one."""
+    if value.upper() == VALUE:
+        return f"type the value in place of {VALUE}"
+    return "end the value without a stop or a quote" if value[-1] in f".!?。”’{_QUOTES}" else ""
 
 
 def read_keyword(body: str, *, opt_out_type: str, opted_out: bool) -> Keyword | None:

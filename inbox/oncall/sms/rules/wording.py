@@ -13,7 +13,7 @@ from inbox.oncall.sms.rules.segments import fits, most_that_fits, plain, start_o
 _LONGEST_NAME = 40
 _SHORTEST_USEFUL_START = 24
 _MOST_LISTED = 150
-_VALUE = "VALUE"
+VALUE = "VALUE"
 
 # Text from an agent that imitates the inbox's own heading or reply instructions.
 _FORGED_LINE = re.compile(r"reply\W*(?:with\W+)?\d+\W+\w[\w-]*|urgent\W*#\s*\d+(?:\W+\w+)?", re.IGNORECASE)
@@ -47,7 +47,7 @@ def page(questions: Sequence[Question], *, table_link: str) -> Wording:
     shown, asked = question.short_body.strip(), texted_input(question.inputs)
     lines = [_heading(question), *([f"> {shown}"] if shown else [])]
     lines += [plain(f"{one['word']} = {one['meaning']}") for one in question.options if one["meaning"]]
-    lines += [plain(f"{_VALUE} = {asked['label']}")] if asked else []
+    lines += [plain(f"{VALUE} = {asked['label']}")] if asked else []
     # A body is approved to the letter, so one that a text would alter is left to the browser.
     if not question.needs_evidence and plain(visible(shown)) == shown and not any(map(_forgeries, lines)):
         choices = reply_choices(question.number, question.options, pick=question.pick, inputs=question.inputs)
@@ -71,7 +71,7 @@ def reply_choices(
     words = [option["word"] for option in options]
     at_the_link = [] if texted_input(inputs) else [word for word in words if word in needing]
     replies = [
-        f'"{number} {word}{f" {_VALUE}" * (word in needing)}"{" (its pick)" * (word == pick)}'
+        f'"{number} {word}{f" {VALUE}" * (word in needing)}"{" (its pick)" * (word == pick)}'
         for word in words
         if word not in at_the_link
     ]
