@@ -58,8 +58,9 @@ def test_every_route_and_field_of_the_api_has_an_entry():
     assert [field for field in Row.model_fields if f"`{field}`" not in page("api.md")] == []
 
 
-def test_the_example_filing_is_complete(agent):
-    (example,) = re.findall(r"```json\n(.+?)```", page("api.md"), re.S)
+@pytest.mark.parametrize("name", ["api.md", "carrying.md"])
+def test_the_example_filing_is_complete(agent, name):
+    (example,) = re.findall(r"```json\n(.+?)```", page(name), re.S)
     row = agent.files(**json.loads(example))
     assert (row.advice, set(row)) == ([], set(Row.model_fields))
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from inbox.core.markdown import inline
+from inbox.core.markdown import exact, inline
 from inbox.core.text import one_line, visible
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -77,3 +77,13 @@ def test_markup_shows_as_text(text):
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join).filter(str.strip))
 def test_no_text_changes_the_structure_of_a_brief(text):
     assert_stays_text(text)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from([each for each in PIECES if each != "\0"]), max_size=10).map("".join))
+def test_exact_text_stands_unchanged_in_the_source_and_stays_text(text):
+    source = f"- #1\n  - Note:{exact(f'a{text}')}\n- #2"
+    assert f"a{text}" in source
+    kinds = rendered(source)[0]
+    assert kinds.count("list_item_open") == 3
+    assert not {"heading_open", "link_open", "html_inline", "html_block", "image", "em_open"} & set(kinds)

@@ -1,4 +1,4 @@
-"""The seven tools, through the SDK's real client on both generations of the protocol."""
+"""The tools, through the SDK's real client on both generations of the protocol."""
 
 import json
 import subprocess
@@ -24,7 +24,7 @@ REFUND = {
 }
 
 
-async def test_it_offers_the_current_rules_and_seven_tools_that_any_client_can_read(inbox, bot, mode):
+async def test_it_offers_the_current_rules_and_tools_that_any_client_can_read(inbox, bot, mode):
     inbox.python(
         "from inbox.core.state import update_inbox_state; "
         f"update_inbox_state(team_instructions='Never deploy on a {mode} Friday.')"
@@ -38,6 +38,7 @@ async def test_it_offers_the_current_rules_and_seven_tools_that_any_client_can_r
         "report_blocker": ["action"],
         "check_blocker": ["id"],
         "get_brief": [],
+        "send_message": ["text", "id"],
         "report_check": ["passed", "id"],
         "close_blocker": ["id"],
         "record_decision": ["chose", "rejected"],
@@ -65,6 +66,23 @@ async def test_a_blocker_from_its_report_to_its_close(inbox, bot, ana, mode):
         closed = await session.uses("close_blocker", id=row.id, note="Sent one", claim="mine")
         assert (closed.close_reason, closed.close_note) == ("acted", "Sent one")
         assert "already closed" in await session.is_refused("close_blocker", id=row.id, claim="other")
+
+
+async def test_an_edit_and_values_arrive_exactly_and_a_secret_does_not(inbox, bot, ana):
+    inputs = '["id", {"name": "key", "type": "secret"}]'  # quoted, as some models send a list
+    body, edit = '["a long list"]' + " " * 2000, '[\n\t"src/__init__.py"\n]\n'
+    async with connected(inbox.url, bot) as session:
+        row = await session.uses(
+            "report_blocker", action="Run it", body=body, body_format="json", editable=True, inputs=inputs
+        )
+        assert "body" not in row
+        ana.answers(row, "done", body=edit, values={"id": "007", "key": "swordfish"})
+        answered = await session.uses("check_blocker", id=row.id)
+        assert (answered.body, answered.edited_body) == (body, edit)
+        assert answered["values"] == {"id": "007", "key": None}
+        assert "use `edited_body`" in session.next_step
+        assert f"blocker wait {row.id} --print key" in session.next_step
+        assert "swordfish" not in str(answered) + await session.uses("get_brief")
 
 
 async def test_checks_decisions_and_heartbeats(inbox, bot, ana, mode):

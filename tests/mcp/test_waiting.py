@@ -40,6 +40,19 @@ async def test_fifty_waiting_calls_hold_no_threads_and_all_wake(inbox, bot, ana,
         assert {woken.verdict for woken in await waits} == {"ship"}
 
 
+@pytest.mark.anyio
+async def test_a_question_back_ends_a_wait_and_is_answered_with_send_message(inbox, bot, ana):
+    row = bot.files("Ship it?")
+    async with connected(inbox.url, bot) as session:
+        waiting = asyncio.create_task(session.uses("check_blocker", id=row.id, wait=50))
+        await asyncio.to_thread(until_waiting, ana, 1)
+        ana.says(row, "Which build?")
+        assert (await waiting).messages[0]["text"] == "Which build?"
+        assert "Reply with send_message" in session.next_step
+        assert (await session.uses("send_message", id=row.id, text="4.2")).guidance == "wait"
+    assert [message["text"] for message in ana.reads(row).messages] == ["Which build?", "4.2"]
+
+
 def test_a_client_that_has_gone_collects_nothing(inbox, bot, ana):
     row = bot.files("Ship it?")
     body = wait_call(row)
@@ -99,7 +112,7 @@ async def test_it_waits_only_as_long_as_asked_and_never_past_fifty_seconds(argum
         waited = None
 
         async def run(self, work):
-            return {"id": 1, "status": "open"}
+            return {"id": 1, "status": "open", "guidance": "wait", "body_length": 0}, True
 
         async def until_settled(self, blocker_id, seconds):
             self.waited = seconds

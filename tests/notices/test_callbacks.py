@@ -63,6 +63,24 @@ def test_a_row_that_is_sent_back_arrives_with_the_note(agent, person, clock, rec
     assert (event["type"], event["data"]["note"]) == ("blocker.returned", "Neither")
 
 
+def test_an_edit_and_values_arrive_and_a_secret_does_not(agent, person, clock, receiver):
+    row = agent.files("Set it up", body="a", editable=True, inputs=["id", {"name": "key", "type": "secret"}])
+    person.answers(row, "done", body="b\r\n", values={"id": "007", "key": "swordfish"})
+    clock.tick()
+    data = verified(agent, receiver.requests[0])["data"]
+    assert (data["edited_body"], data["values"]) == ("b\r\n", {"id": "007", "key": None})
+    assert b"swordfish" not in receiver.requests[0].body
+
+
+def test_a_question_back_arrives_unless_it_has_had_its_reply(agent, person, clock, receiver):
+    waiting, replied = (person.says(agent.files(name), "Which one?") for name in "AB")
+    agent.says(replied, "This one")
+    clock.tick()
+    (event,) = (verified(agent, request) for request in receiver.requests)
+    assert (event["type"], event["data"]) == ("blocker.message", waiting)
+    assert agent.reads(waiting).collected_at is None
+
+
 def test_a_retry_keeps_its_id_and_is_signed_afresh(agent, answered, clock, receiver):
     receiver.script = [500, DROP]
     clock.tick()

@@ -12,7 +12,8 @@ from django.apps import apps
 import json
 tables = apps.get_app_config("inbox").get_models()
 rows = [list(model.objects.order_by("pk").values()) for model in tables]
-print(json.dumps(rows, default=str, sort_keys=True))
+as_text = lambda value: value.hex() if hasattr(value, "hex") else str(value)
+print(json.dumps(rows, default=as_text, sort_keys=True))
 """
 
 
@@ -83,6 +84,25 @@ def test_a_backup_made_while_serving_is_one_moment_and_overwrites_nothing_unaske
         inbox.command("restore", str(backup), "--overwrite")
         assert agent.get(f"/blockers/{later.id}").status_code == 404
         assert agent.files("After the restore").id > later.id
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.slow
+def test_a_backup_holds_no_secret_so_a_restore_asks_for_it_again(tmp_path, request, database):
+    settings, backup = {}, tmp_path / "inbox.backup"
+    if database == "postgres":
+        settings["INBOX_DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    with LiveInbox(tmp_path, **settings) as inbox:
+        agent, person = inbox.agent(), inbox.person()
+        row = agent.files("Give the key", inputs=[{"name": "key", "type": "secret"}])
+        person.answers(row, "done", values={"key": "swordfish"})
+        ciphertext = inbox.python("from inbox.models import Secret; print(Secret.objects.get().ciphertext)")
+        inbox.command("backup", str(backup))
+        assert not any(text.encode() in backup.read_bytes() for text in ("swordfish", ciphertext[-40:]))
+        assert agent.get(f"/blockers/{row.id}/secrets/key").json() == {"value": "swordfish"}
+
+        inbox.command("restore", str(backup), "--overwrite")
+        assert (agent.reads(row).status, agent.reads(row)["values"]) == ("open", {})
 
 
 def test_a_file_that_is_no_sound_backup_changes_nothing(live, tmp_path):

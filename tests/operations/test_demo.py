@@ -18,10 +18,10 @@ def test_the_demo_has_something_on_every_page_and_sends_nothing(root, admin, clo
     clock.advance(hours=12)
 
     assert [row.id for row in admin.lists()] == [row.id for row in rows]
-    assert len(rows) == 12
-    assert all(
-        any(row[mark] for row in rows) for mark in ("urgent", "escalated_at", "depends_on", "thin", "repeats")
-    )
+    assert len(rows) == 13
+    marks = ("urgent", "escalated_at", "depends_on", "thin", "repeats")
+    for mark in (*marks, "editable", "links", "attachments", "inputs", "messages"):
+        assert any(row[mark] for row in rows), mark
     assert len([row for row in rows if row.key == "release-freeze"]) == 3
     assert not Message.objects.exists()
     assert not Blocker.objects.filter(closed_at__gt=clock.ago(hours=12)).exists()
@@ -47,6 +47,6 @@ def test_the_script_photographs_a_real_demo_which_leaves_the_real_data_folder_al
     subprocess.run(command, env=clean_environment(XDG_DATA_HOME=scratch), check=True, timeout=120)
 
     with Image.open(picture) as image:
-        assert image.size == (2160, 1278)
-    assert 30_000 < picture.stat().st_size < 250_000
+        assert image.size == (2160, 1947)
+    assert 30_000 < picture.stat().st_size < 300_000
     assert list(scratch.iterdir()) == []

@@ -26,6 +26,7 @@ def test_the_first_start_prints_a_working_curl_line_and_links_until_a_password_i
         (curl,) = re.findall(r"^curl .+", inbox.web.output, re.M)
         row = json.loads(subprocess.run(curl, shell=True, capture_output=True, check=True).stdout)
         assert (row["agent"], row["url"]) == ("first-agent", f"{inbox.url}/b/{row['id']}")
+        assert not row["thin"]
         assert inbox.run("user", "link", "Admin").stdout.startswith(f"{inbox.url}/link/")
 
         inbox.web.stop()

@@ -29,6 +29,10 @@ VARIANTS = {
     "kind": (None, "policy"),
     "item": (None, "SHOP-1"),
     "options": (None, ("approve", "hold"), ("hold", "approve")),
+    # The long ones differ only past what a row keeps of them, and in white space.
+    "body": (None, "rm -r a/b", "rm -r a/ b", *(f"{'Dear Ana, ' * 30}{end}" for end in ("20\n", "20\r\n"))),
+    "editable": (None, True, False),
+    "inputs": (None, ("id",), ({"name": "id", "type": "secret"},), ({"name": "id", "label": "Test id"},)),
 }
 FILE_OPTIONS = ("approve", "hold")
 _STAMPED = re.compile(r"answered: approve\b.*note: (answer-\d+)")
@@ -41,11 +45,14 @@ def as_read(fields):
         " ".join((fields.get(name) or "").split()) for name in ("action", "item", "missing", "recommended")
     ]
     words = tuple(each if isinstance(each, str) else each["word"] for each in options)
-    return fields.get("kind") or "other", *texts, words
+    inputs = [{"name": each} if isinstance(each, str) else each for each in fields.get("inputs") or ()]
+    asked = [(each["name"], each.get("label", each["name"]), each.get("type", "text")) for each in inputs]
+    body = fields.get("body") and (fields["body"], bool(fields.get("editable")))
+    return fields.get("kind") or "other", *texts, words, body, asked
 
 
 def asks_for_approval(fields):
-    return bool(fields.get("kind") or fields.get("options"))
+    return any(fields.get(name) for name in ("kind", "options", "body", "inputs"))
 
 
 class Walk:
@@ -59,6 +66,7 @@ class Walk:
         self.replays = {}
         self.pending = []  # (client, what it sent, its row), to take up later
         self.seen = {}  # by note: the row as the person saw it
+        self.typed = {}  # by note: the values and the edit that went with it
         self.takers = {}  # by note: the state folder that took it
         self.forgotten = set()  # notes whose claim a restore has wiped out
         self.taken_at_backup = None
@@ -122,7 +130,7 @@ class Walk:
             self.dice.choice([self.ask, self.edit, self.answer])()
         self.answer(row.id)
         if asks_for_approval(sent):
-            self._check(sent, self._client(name, instance="").wait(row.id, 0))
+            self._check(sent, self._client(name, instance="").wait(row.id, 0, secrets=True))
 
     def take(self):
         if self.pending:
@@ -142,7 +150,9 @@ class Walk:
             value = (
                 self._other_action(row.action) if part == "action" else self.dice.choice(VARIANTS[part][1:])
             )
-            agent.edits(row, **{part: value})
+            # With other options, the inputs have to say anew which word they are for.
+            inputs = [{**each, "for": []} for each in row.inputs]
+            agent.edits(row, **{"inputs": inputs, part: value})
 
     def check(self):
         if row := self._any_row(self.agent, "open,answered"):
@@ -198,16 +208,20 @@ class Walk:
 
     def answer(self, blocker_id=None):
         """They read the row, and the agent may change it before they answer."""
-        row = self.person.reads(blocker_id) if blocker_id else self._any_row(self.agent, "open")
-        if not row or row.status != "open":
+        chosen = blocker_id or self._any_row(self.agent, "open")
+        if not chosen or (row := self.person.reads(chosen)).status != "open":
             return
         if self.dice.random() < 0.3:
             self.dice.choice([self.ask, self.edit])()
         note, words = f"answer-{len(self.seen)}", [option["word"] for option in row.options]
         self.seen[note] = row
         word = self.dice.choice([*words, *[word for word in words if word in ("approve", "done")] * 6])
+        typed = self.typed[note] = {
+            "values": {each["name"]: f"0{note}" for each in row.inputs if word in each["for"]},
+            "body": f"{row.body}\r\n{note} " if row.editable and self.dice.random() < 0.7 else None,
+        }
         reply = self.person.post(
-            f"/blockers/{row.id}/verdict", {"verdict": word, "note": note, "revision": row.revision}
+            f"/blockers/{row.id}/verdict", {"verdict": word, "note": note, "revision": row.revision, **typed}
         )
         assert reply.status_code in (200, 409), reply.text
         self.happened["stale"] += reply.status_code == 409
@@ -259,11 +273,22 @@ class Walk:
         """Whether the caller was handed an approval."""
         if row.verdict not in ("approve", "done"):
             self.happened["withheld"] += row.spent_verdict in ("approve", "done")
+            assert row.verdict or not (row.values or row.secrets or row.edited_body or row.approved_body)
             return False
         seen = self.seen[row.note]
         assert as_read(seen) == as_read(sent), f"#{row.id} was approved as another question"
         assert seen.get("digest") == row.raw.get("digest")
-        self.happened["approved"] += 1
+        typed = self.typed[row.note]
+        assert {**row.values, **row.secrets} == typed["values"]
+        assert row.approved_body == (typed["body"] or sent.get("body"))
+        came = {
+            "approved": True,
+            "body": row.body,
+            "edit": row.edited,
+            "value": row.values,
+            "secret": row.secrets,
+        }
+        self.happened.update(what for what in came if came[what])
         return True
 
     def _question(self):

@@ -15,6 +15,7 @@ from inbox.core.vocabulary import Route
 from inbox.models.heartbeats import Heartbeat
 from inbox.people.actions.people import issue_sign_in_link
 from inbox.triage.views.steps import STEPS
+from tests.support.pictures import picture_bytes
 
 NOBODY = frozenset()
 ADMINS = {"admin"}
@@ -28,7 +29,7 @@ TOKENS = AGENTS | PERSONAL_TOKENS
 ANYONE = SIGNED_IN | TOKENS | {"anonymous"}
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
-ROW_STEPS = ("answer", "return", "undo", "ack", "impact", "urgency", "snooze", "wake")
+ROW_STEPS = ("answer", "return", "undo", "ask", "ack", "impact", "urgency", "snooze", "wake")
 ROTA_STEPS = ("add", "remove", "up", "down", "hand-over", "schedule", "override", "remove-override")
 
 
@@ -47,6 +48,9 @@ ACCESS = {
     "api/v1/blockers/<id>/close": {"POST": ITS_AGENT},
     "api/v1/blockers/<id>/verdict": {"POST": RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/return": {"POST": RESPONDERS_TOKENS},
+    "api/v1/blockers/<id>/messages": {"POST": ITS_AGENT | RESPONDERS_TOKENS},
+    "api/v1/blockers/<id>/secrets/<name>": {"GET": ITS_AGENT},
+    "api/v1/attachments": {"POST": AGENTS},
     "api/v1/readiness": {"GET": TOKENS},
     "api/v1/brief": {"GET": AGENTS},
     "api/v1/rules": {"GET": TOKENS},
@@ -59,6 +63,10 @@ ACCESS = {
     "b/<blocker_id>/": {"GET": SIGNED_IN},
     "b/<blocker_id>/evidence": {"GET": SIGNED_IN},
     "b/<blocker_id>/standing": {"GET": SIGNED_IN},
+    "b/<blocker_id>/changes": {"POST": RESPONDERS},
+    "b/<blocker_id>/erase": {"GET": ADMINS, "POST": ADMINS},
+    "b/<blocker_id>/pictures/<attachment_id>": {"GET": SIGNED_IN},
+    "b/<blocker_id>/revisions/<revision>": {"GET": SIGNED_IN},
     **{f"b/<number>/{step}": {"GET": RESPONDERS, "POST": RESPONDERS} for step in ROW_STEPS},
     **{f"rows/{step}": {"GET": RESPONDERS, "POST": RESPONDERS} for step in ROW_STEPS},
     "note-check": {"POST": SIGNED_IN},
@@ -99,6 +107,7 @@ BODY = {
     "action": "Pay",
     "verdict": "done",
     "note": "Fine",
+    "text": "Why?",
     "passed": False,
     "chose": "a",
     "rejected": "b",
@@ -133,15 +142,25 @@ def callers(new_person, new_agent, agent):
 
 @pytest.fixture
 def address_of(agent, person):
-    row = agent.files("Sign the contract")
+    row = agent.files("Sign it", attachments=[agent.uploads(picture_bytes())])
+    agent.edits(row, action="Sign the contract")
+    with_secret = agent.files("Give the key", inputs=[{"name": "key", "type": "secret"}])
+    person.answers(with_secret, "done", values={"key": "swordfish"})
     agent.post("/heartbeat").raise_for_status()
     values = dict.fromkeys(("id", "blocker_id", "number"), row.id) | {
         "agent_id": agent.model.pk,
         "decision_id": agent.post("/decisions", BODY).json()["id"],
         "heartbeat_id": Heartbeat.objects.get().pk,
         "token": issue_sign_in_link(person=person.model, via=Route.COMMAND),
+        "attachment_id": row.attachments[0],
+        "revision": 1,
     }
-    return lambda route: "/" + re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
+
+    def address(route):
+        route = route.replace("<id>/secrets/<name>", f"{with_secret.id}/secrets/key")
+        return "/" + re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
+
+    return address
 
 
 @contextmanager

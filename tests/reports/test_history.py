@@ -102,7 +102,20 @@ def test_the_json_holds_the_rows_of_the_api_unchanged(agent, person, ana):
 
     assert re.fullmatch(r'attachment; filename="blockers-[\d-]{10}\.json"', response["Content-Disposition"])
     assert exported["version"] == 1
-    assert exported["items"][0].items() >= row.items()
+    assert exported["items"][0].items() >= {name: row[name] for name in row if name != "links"}.items()
+
+
+def test_exports_hold_values_and_edits_and_no_links(agent, person, ana):
+    draft = {"body": "Dear Ana\n" * 40, "editable": True, "links": ["https://sso.example/?state=handed"]}
+    row = agent.files("Send it", inputs=["id"], **draft)
+    person.answers(row, "done", values={"id": "=007"}, body="Hi")
+
+    as_json, as_csv = (ana.downloads(f"/history.{kind}") for kind in ("json", "csv"))
+
+    (exported,) = json.loads(as_json)["items"]
+    assert (exported["body"], exported["edited_body"], exported["values"]) == (row.body, "Hi", {"id": "=007"})
+    assert as_csv.endswith(b'"{""id"": ""=007""}",true\r\n')
+    assert b"handed" not in as_json + as_csv
 
 
 def test_an_empty_export_is_still_a_whole_file(ana):

@@ -56,6 +56,18 @@ def test_whatever_settles_a_row_wakes_its_waiter(inbox, ending):
         assert waiting.result().status == ending
 
 
+def test_a_question_back_ends_one_wait_and_the_next_one_parks(inbox):
+    agent, person = inbox.agent(), inbox.person()
+    row = agent.files("Ship it?")
+    with outlasted_by_an_earlier_wait(inbox, agent, person), ThreadPoolExecutor() as pool:
+        for step, guidance in ((person.says, "reply"), (person.answers, "act")):
+            waiting = pool.submit(agent.reads, row, wait=50)
+            eventually(lambda: waiters(inbox, person) == 2)
+            step(row, "done")
+            assert waiting.result().guidance == guidance
+            eventually(lambda: waiters(inbox, person) == 1)
+
+
 def test_an_answer_from_another_process_wakes_the_waiter(inbox):
     agent, person = inbox.agent(), inbox.person()
     row = agent.files("Ship it?")

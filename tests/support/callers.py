@@ -84,6 +84,12 @@ class Caller:
     def sends_back(self, row, note):
         return _row(self.post(f"/blockers/{_id(row)}/return", {"note": note}))
 
+    def says(self, row, text):
+        return _row(self.post(f"/blockers/{_id(row)}/messages", {"text": text}))
+
+    def uploads(self, content):
+        return _row(self.post("/attachments", content=content)).id
+
     def brief(self):
         return self.get("/brief").raise_for_status().text
 
@@ -95,6 +101,11 @@ def _id(row):
 def _row(response):
     assert response.is_success, f"{response.status_code}: {response.text}"
     return Row(response.json())
+
+
+def problem(response):
+    """A refusal's status, and the field that it names."""
+    return response.status_code, response.json().get("field")
 
 
 def open_wait(port, agent, row):
