@@ -1,12 +1,15 @@
 """The example inbox of `serve --demo`. It is made by the real actions, and then moved back in time."""
 
+import io
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from inbox.blockers.actions.attachments import upload
 from inbox.blockers.actions.closing import report_check
 from inbox.blockers.actions.decisions import record_decision, reverse_decision
 from inbox.blockers.actions.filing import file_blocker
+from inbox.blockers.actions.messaging import send_message
 from inbox.blockers.rules.bodies import DecisionBody, FilingBody
 from inbox.config import current
 from inbox.core.inputs import read
@@ -40,27 +43,40 @@ def fill_with_examples() -> None:
     responders = [person for person in people if person.can_answer]
     fill_history(agents, responders, now)
     for waiting in sorted(examples.WAITING, key=lambda waiting: -waiting.hours_old):
-        _file(waiting, filer_named(waiting.filer, agents), now)
+        _file(waiting, filer_named(waiting.filer, agents), responders[1], now)
     _decide(agents, responders[0], now)
     _escalate(now)
     _staff_the_rota(responders)
     _beat(agents)
 
 
-def _file(waiting: examples.Waiting, filer: Filer, now: datetime) -> None:
+def _file(waiting: examples.Waiting, filer: Filer, asker: Person, now: datetime) -> None:
     filed_at = now - timedelta(hours=waiting.hours_old)
     filing = numbered(waiting.filing, 62) | {"filed_at": filed_at.isoformat()}
     if waiting.after_key:
         filing["depends_on"] = [Blocker.objects.get(key=waiting.after_key).pk]
+    if waiting.screenshot:
+        filing["attachments"] = [upload(agent=filer.agent, content=_screenshot(waiting.screenshot))]
     for _ in range(1 + waiting.repeats):
         row = file_blocker(filer=filer, body=read(FilingBody, filing), via=Route.API).blocker
     for _ in range(waiting.failed_checks):
         output = row.attempted[0]["output"]
         report_check(blocker_id=row.pk, filer=filer, passed=False, output=output, via=Route.API)
+    for turn, text in enumerate(waiting.messages):
+        send_message(blocker_id=row.pk, text=text, by=filer if turn % 2 else asker, via=Route.API)
     events = list(row.events.order_by("pk"))
     for position, event in enumerate(events):
         event.at = filed_at + (now - filed_at) * position / len(events)
     Event.objects.bulk_update(events, ["at"])
+
+
+def _screenshot(lines: tuple[str, ...]) -> bytes:
+    from PIL import Image, ImageDraw  # Only the demo draws.
+
+    picture, saved = Image.new("RGB", (800, 240), "#eef1f6"), io.BytesIO()
+    ImageDraw.Draw(picture).multiline_text((48, 72), "\n".join(lines), "#1c2433", font_size=26, spacing=24)
+    picture.save(saved, "PNG")
+    return saved.getvalue()
 
 
 def _escalate(now: datetime) -> None:

@@ -24,6 +24,8 @@ class Waiting:
     repeats: int = 0
     failed_checks: int = 0
     after_key: str = ""  # the key of the row that it depends on
+    screenshot: tuple[str, ...] = ()  # its lines of text
+    messages: tuple[str, ...] = ()  # a person's and the agent's, in turn
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,41 @@ _REFUND = _filing(
     **_choose(refund="Pay it all back", credit="Give store credit", deny="Keep to the policy"),
 )  # fmt: skip
 
+_APOLOGY = """\
+**Subject: Your order was late, and we are sorry**
+
+Hello,
+
+Your order of last week arrived up to four days late. Our carrier lost a day of labels, and we did not notice.
+
+- We have refunded your **shipping in full**.
+- The code `SORRY10` takes 10% off your next order.
+
+You can follow every parcel at https://shop.example/orders.
+
+The Shop team
+"""
+_RETURNS_DIFF = """\
+--- a/shop/returns.py
++++ b/shop/returns.py
+@@ -12,5 +12,6 @@ from shop.models import Order
+-RETURN_WINDOW = timedelta(days=30)
++RETURN_WINDOW = timedelta(days=45)
+ def can_return(order: Order, today: date) -> bool:
++    # The window starts when the parcel arrives.
+-    started = order.paid_on
++    started = order.delivered_on or today
+     return today - started <= RETURN_WINDOW
+ # Gift cards are handled in cards.py.
+"""
+
 # fmt: off
 WAITING = [
     Waiting("billing-bot", 98, _filing(
         "Create the yearly plan's live price, and send me its id",
         "CRITICAL", "infra", "SHOP-212", "Write access to the live payment account",
+        inputs=[{"name": "price_id", "label": "Price id"}],
+        links=[{"url": "https://payments.example/products/yearly", "label": "The yearly plan"}],
         **_tried(
             ("payments prices list --live --product yearly", "No prices found"),
             ("payments prices create --live --amount 9900", "403: this key is read-only in live mode"),
@@ -86,7 +118,8 @@ WAITING = [
     Waiting("billing-bot", 0.3, _filing(
         "Rotate the card processor's key: checkout is failing",
         "CRITICAL", "auth", "SHOP-240", "A new key from the processor's dashboard", urgent=True,
-        **_choose(rotated="A new key is in the vault", pause="Pause checkout", fixes="rotated"),
+        **_choose(rotated="Use this new key", pause="Pause checkout", fixes="rotated"),
+        inputs=[{"name": "key", "label": "New key", "type": "secret"}],
         **_tried(
             ("shop checkout --probe", "401 api_key_expired"),
             ("vault read shop/processor", "version 7, unchanged for 365 days"),
@@ -109,14 +142,20 @@ WAITING = [
         "Approve the apology email to 1,840 customers",
         "HIGH", "policy", "HELP-905", "Approval to write to customers in bulk",
         **_choose(send="Send the draft now", hold="Keep it as a draft"),
-        **_tried(("mail preview late-delivery", "Subject: Your order was late, and we are sorry")))),
+        body=_APOLOGY, editable=True)),
+    Waiting("atlas/worktree-2", 2, _filing(
+        "Merge the longer return window",
+        "HIGH", "policy", "https://git.example/shop/pull/412", "A maintainer's review",
+        **_choose(merge="Merge it", reject="Close the pull request"),
+        body=_RETURNS_DIFF, body_format="diff")),
     Waiting("report-writer", 27, _filing(
         "Does 'active customer' mean 30 or 90 days?",
         "MEDIUM", "ambiguity", "DATA-61", "Finance and Growth define it differently",
         **_choose(quarter="90 days, as Finance", month="30 days, as Growth"))),
-    Waiting("support-bot", 9, _REFUND),
+    Waiting("support-bot", 9, _REFUND, messages=("Have they had a late refund before?", "No, never.")),
     Waiting("atlas/worktree-1", 1.5, _STAGING_LOGIN, repeats=3),
-    Waiting("release-bot", 0.7, {"action": "Accept the app store's new developer terms", "kind": "physical"}),
+    Waiting("release-bot", 0.7, {"action": "Accept the app store's new developer terms", "kind": "physical"},
+        screenshot=("The developer terms have changed", "The account holder must accept them.")),
 ]
 
 ROUTINES = [
