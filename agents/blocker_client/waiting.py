@@ -177,7 +177,7 @@ class Wait:
     def _take(self, row: Row, claim: str) -> Row | None:
         """None if the answer went to another caller, or the row has reopened."""
         if row.secrets:
-            # A row can reopen and be answered anew under the same digest. Closing it would wipe the new secrets.
+            # The row may have reopened and been answered anew. Closing it would wipe the new secrets.
             claimed = self._claim(row, claim, "claim")
             if claimed is None or claimed.revision != row.revision:
                 return None

@@ -122,3 +122,15 @@ def meanwhile():
     yield start
     for future in futures:
         future.result(timeout=30)
+
+
+@pytest.fixture
+def answered(agent, person, meanwhile):
+    """Has the person answer the test's one row, once it is there and `after()` is true."""
+
+    def answer(word, after, fields):
+        (number,) = person.sees(1)
+        eventually(after)
+        return person.answers(number, word, **fields)
+
+    return lambda word, after=lambda: True, **fields: meanwhile(lambda: answer(word, after, fields))

@@ -189,6 +189,8 @@ def test_behind_a_proxy_that_drops_idle_requests_the_polls_get_shorter(
     monkeypatch.setattr("blocker_client.waiting.time", clock)
 
     def drop_after_30_seconds(request):
+        if "wait=" not in request.path:
+            return None
         if not request.path.endswith("wait=25"):
             clock.monotonic = lambda: 30.0
             return BAD_GATEWAY

@@ -12,7 +12,7 @@ from blocker_client import settings, state
 from blocker_client.commands.common import add_json_flag, duration, one_line, print_exactly, print_json, say
 from blocker_client.errors import BlockerError
 from blocker_client.messages import OnMessage
-from blocker_client.row import Row
+from blocker_client.row import Option, Row
 
 APPROVED, STILL_OPEN, NO_VERDICT, OTHER_VERDICT = 0, 3, 4, 5
 APPROVING_WORDS = ("approve", "done", "yes")
@@ -38,11 +38,14 @@ def add_waiting_arguments(parser: argparse.ArgumentParser) -> None:
 
 def approves(row: Row, word: str, args: argparse.Namespace) -> bool:
     named = {each.strip().casefold() for text in args.approve or APPROVING_WORDS for each in text.split(",")}
-    return word.casefold() in named and not row.is_no(word)
+    # An option marked as a no permits nothing. `--approve no`, for "Is it broken?", is meant as written.
+    is_marked_no = row.is_no(word) and not Option(word).is_no
+    return word.casefold() in named and not is_marked_no
 
 
 def require_printable(name: str | None, inputs: Sequence[Mapping[str, Any]], *, has_body: bool) -> None:
-    printable = dict.fromkeys([*(each["name"] for each in inputs), *["body"] * has_body, "note"])
+    others = ["body", "note"] if has_body else ["note"]
+    printable = dict.fromkeys([*(each["name"] for each in inputs), *others])
     if name is not None and name not in printable:
         raise BlockerError(
             f"--print {name} names nothing that is asked for. It takes: {', '.join(printable)}."
@@ -81,7 +84,7 @@ def report_verdict(row: Row, args: argparse.Namespace, *, mine: bool, edit_is_sa
     status, word = exit_status(row, args, mine=mine), row.verdict or row.spent_verdict
     if status == NO_VERDICT:
         row = row.without_verdict()
-    printed = _text_to_print(row, args.print, status) if mine else None
+    printed = _text_to_print(row, args.print, status, mine=mine)
     try:
         if args.json:
             print_json(row.raw)
@@ -96,7 +99,7 @@ def report_verdict(row: Row, args: argparse.Namespace, *, mine: bool, edit_is_sa
     if status in (STILL_OPEN, NO_VERDICT):
         say(_why_no_verdict(row, word))
     elif args.print is not None and (printed is None or status != APPROVED):
-        say(f"#{row.id} was answered {word}{f', so there is no {args.print} to print' * (printed is None)}.")
+        say(f"#{row.id} was answered {word}.{_why_nothing(row, args.print) if printed is None else ''}")
     if row.note and status != STILL_OPEN and not row.other_question:
         say(f"note: {row.note}")
     if mine and not args.json:
@@ -129,24 +132,35 @@ def standing(row: Row) -> str:
     return one_line(f"{words} ({row.note})" if row.note else words)
 
 
-def _text_to_print(row: Row, name: str | None, status: int) -> str | None:
-    if name is None or row.verdict is None or row.is_no(row.verdict):
+def _text_to_print(row: Row, name: str | None, status: int, *, mine: bool) -> str | None:
+    if name is None or status == STILL_OPEN or row.other_question or row.spent_verdict:
         return None
     if name == "body":
         # Only an approval prints it: in a pipe, a word such as `hold` must not send the draft.
         return row.approved_body if status == APPROVED else None
     if any(each["name"] == name for each in row.inputs):
-        value = row.secrets.get(name, row.values.get(name))
+        value = row.secrets.get(name, row.values.get(name)) if mine else None
     else:
-        value = row.note or None
+        value = row.note  # also that of a no, or of a row that was sent back
     return None if value is None else f"{_spelled(value)}\n"
+
+
+def _why_nothing(row: Row, name: str) -> str:
+    if name == "body" and row.status == "answered" and row.approved_body is not None:
+        return f" Only an approval prints the body: add --approve {row.verdict} if that is one."
+    return f" There is no {name} to print."
 
 
 def _tell_of_values(row: Row, *, but: str | None) -> None:
     for name, value in row.values.items():
         if name != but:
-            hint = f"a secret, which `blocker wait {row.id} --print {name}` prints until the row is closed"
-            say(f"value {name}: {hint if value is None else _spelled(value)}")
+            say(f"value {name}: {_about_secret(row, name) if value is None else _spelled(value)}")
+
+
+def _about_secret(row: Row, name: str) -> str:
+    if row.status == "closed":
+        return "a secret, which was wiped when the row closed"
+    return f"a secret, which `blocker wait {row.id} --print {name}` prints until the row is closed"
 
 
 def _spelled(value: object) -> str:
@@ -158,7 +172,8 @@ def _why_no_verdict(row: Row, word: str | None) -> str:
     if row.spooled:
         return "No verdict: the filing has not reached the inbox yet."
     if row.status == "open":
-        return f"#{row.id} is still open{', and a person waits for your reply' * (row.guidance == 'reply')}."
+        waiting = ", and a person waits for your reply" if row.guidance == "reply" else ""
+        return f"#{row.id} is still open{waiting}."
     if row.other_question:
         return f"#{row.id} was settled as another question than this caller's: {one_line(row.action)}"
     if word:

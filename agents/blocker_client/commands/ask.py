@@ -38,14 +38,10 @@ def run(args: argparse.Namespace) -> int:
         say(f"blocker: {error}")
         return answers.STILL_OPEN
     mine = row.verdict is not None
+    is_approved = answers.exit_status(row, args, mine=mine) == answers.APPROVED
     # The caller goes on to use the file, unless it takes the body from standard output and no edit is due.
     uses_the_file = args.editable or args.print != "body"
-    if (
-        body
-        and body.is_on_disk
-        and uses_the_file
-        and answers.exit_status(row, args, mine=mine) == answers.APPROVED
-    ):
+    if is_approved and body and body.is_on_disk and uses_the_file:
         _save(row, body)
         return answers.report_verdict(row, args, mine=mine, edit_is_saved=True)
     return answers.report_verdict(row, args, mine=mine)
@@ -59,7 +55,7 @@ def _require_a_way_out(args: argparse.Namespace, body: BodyFile | None) -> None:
     if len(set(secrets)) > 1:
         raise BlockerError(
             "`ask` prints one value and closes the row, which would wipe the other secrets. "
-            "Use `blocker file --exact`, then `blocker wait ID --print NAME` for each, then `blocker close ID`."
+            "Use `blocker file --exact`, `blocker wait ID --print NAME` for each, then `blocker close ID`."
         )
     if secrets and args.print != secrets[0]:
         raise BlockerError(f"`ask` closes the row, which wipes its secret. Add --print {secrets[0]}.")

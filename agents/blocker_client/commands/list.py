@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from blocker_client.client import Client
-from blocker_client.commands.common import add_json_flag, one_line, print_json, say
 from blocker_client.commands.answers import standing
+from blocker_client.commands.common import add_json_flag, one_line, print_json, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
