@@ -15,6 +15,7 @@ from blocker_client.asked import AskedStore
 from blocker_client.checks import TIME_LIMIT, Check, CheckStore
 from blocker_client.errors import BlockerError, Unreachable
 from blocker_client.filing import Fields, Question, Ticket
+from blocker_client.limits import require_sendable_body
 from blocker_client.messages import Listener, OnMessage
 from blocker_client.row import Pulse, Readiness, Row
 from blocker_client.spool import Flushed, Spool
@@ -208,6 +209,7 @@ class Client:
 
     def revise(self, blocker_id: int, *, action: str | None = None, **changes: Unpack[Question]) -> Row:
         """Edit an open row. Only the fields that are given change."""
+        require_sendable_body(changes.get("body"))
         body = filing.as_json(changes if action is None else {"action": action, **changes})
         body, route = filing.with_pictures_read(body), self._route(blocker_id)
         row = Row.from_json(self._call("PATCH", route, pictures.with_uploads(self._transport, body)))

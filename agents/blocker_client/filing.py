@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime
 from typing import Any, TypedDict
 
 from blocker_client.checks import Check
+from blocker_client.limits import require_sendable_body
 from blocker_client.pictures import Picture, read_picture
 from blocker_client.row import Option, Row
 from blocker_client.state import digest
@@ -64,7 +65,7 @@ class Filing:
     after: tuple[str, ...] = ()
 
     def spooled_row(self) -> Row:
-        reply = {**self.body, "id": None, "status": "spooled", "verdict": None, "note": None}
+        reply: dict[str, Any] = {**self.body, "id": None, "status": "spooled", "verdict": None, "note": None}
         if "attachments" in reply:
             reply["attachments"] = [
                 None if isinstance(each, bytes) else each for each in reply["attachments"]
@@ -93,6 +94,7 @@ def prepare(
 ) -> Filing:
     if unknown := fields.keys() - Fields.__optional_keys__:
         raise TypeError(f"A filing has no field {min(unknown)!r}.")
+    require_sendable_body(fields.get("body"))
     key = idempotency_key or uuid.uuid4().hex
     if len(header_value(key)) > 255:
         key = digest(key)

@@ -28,6 +28,7 @@ MAX_BODY_BYTES = 200 * 1024
 _MAX_LABEL = 255
 _MOST = {"options": 9, "links": 5, "attachments": 4, "inputs": 5}
 _USUAL_OPTIONS = ("done", "decline")
+_NEVER_IN_A_LINK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LONGEST = {
     "action": MAX_ACTION,
     "meaning": MAX_ACTION,
@@ -81,6 +82,16 @@ def refuse_if_plainly_wrong(body: Mapping[str, Any]) -> None:
     encode({**body, "attachments": []})  # It refuses a request that is too large.
 
 
+def require_sendable_body(text: object) -> None:
+    """Checked before every request, which could otherwise fail to encode with no word of the body."""
+    if text is None:
+        return
+    if not isinstance(text, str):
+        raise Refused("`body` must be the text itself, as a str.", field="body")
+    if (size := len(as_utf8(text))) > MAX_BODY_BYTES:
+        raise Refused(f"The body has {size:,} bytes; the most is 200 KB, and it is never cut.", field="body")
+
+
 def _require_one_of(allowed: Sequence[str], given: str | None, name: str, *, field: str) -> None:
     value = (given or "").strip()
     if value and value.casefold() not in map(str.casefold, allowed):
@@ -121,10 +132,9 @@ def _check_words(words: Sequence[str], pick: str) -> None:
 
 
 def _check_body(text: str, body_format: str) -> None:
+    require_sendable_body(text)
     if "\0" in text:
         raise Refused("The body must be text, but it holds a NUL character.", field="body")
-    if (size := len(as_utf8(text))) > MAX_BODY_BYTES:
-        raise Refused(f"The body has {size:,} bytes; the most is 200 KB, and it is never cut.", field="body")
     if text.strip() and body_format.strip().lower() == "json":
         try:
             json.loads(text, parse_int=str, parse_constant=_no_such_value)
@@ -142,8 +152,10 @@ def _check_url(url: str) -> None:
         host, _ = parts.hostname, parts.port
     except ValueError:
         host = None
-    if not host or parts.scheme not in ("http", "https") or "\\" in parts.netloc or len(url.split()) > 1:
-        raise Refused("Each of `links` must be an http or https address, with no spaces.", field="links")
+    if not host or parts.scheme not in ("http", "https") or "\\" in parts.netloc:
+        raise Refused("Each of `links` must be an http or https address.", field="links")
+    if _NEVER_IN_A_LINK.search(url):
+        raise Refused("`links` must not hold spaces or hidden characters.", field="links")
 
 
 def _check_inputs(inputs: Sequence[Mapping[str, Any]], options: Sequence[Mapping[str, Any]]) -> None:
