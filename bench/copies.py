@@ -23,13 +23,13 @@ def copy_row(blocker_id: int, copies: int) -> None:
     differing |= {
         field.name: _earlier(field.name) for field in fields if isinstance(field, models.DateTimeField)
     }
-    columns = [str(field.column) for field in fields]
+    columns = {str(field.column): connection.ops.quote_name(str(field.column)) for field in fields}
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(
             f"WITH RECURSIVE numbers(n) AS (SELECT CAST({copies} AS BIGINT) UNION ALL "
             "SELECT n - 1 FROM numbers WHERE n > 1) "
-            f"INSERT INTO {Blocker._meta.db_table} ({', '.join(columns)}) "
-            f"SELECT {', '.join(differing.get(column, column) for column in columns)} "
+            f"INSERT INTO {Blocker._meta.db_table} ({', '.join(columns.values())}) "
+            f"SELECT {', '.join(differing.get(column, quoted) for column, quoted in columns.items())} "
             f"FROM numbers, {Blocker._meta.db_table} WHERE id = {blocker_id}"
         )
         cursor.execute(

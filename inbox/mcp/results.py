@@ -8,6 +8,7 @@ from typing import Any
 from mcp.types import CallToolResult, ContentBlock, TextContent
 
 from inbox.blockers.queries.serializers import Row
+from inbox.blockers.rules.advice import print_command
 from inbox.blockers.rules.repeats import Match
 from inbox.core.connection import first_line_of, is_outage
 from inbox.core.errors import Invalid, NotFound, NotSignedIn, Refused, TooMany, Unavailable
@@ -63,8 +64,8 @@ def _about_additions(row: Row) -> list[str]:
         return []
     said = ["The person edited the body: use `edited_body`, and not your own."] * row["edited"]
     return said + [
-        f"`{name}` is a secret, which no tool shows: before you close the blocker, pipe `blocker wait "
-        f"{row['id']} --print {name}` to where it belongs."
+        f"`{name}` is a secret, which no tool shows: before you close the blocker, pipe "
+        f"{print_command(row['id'], name, verdict=row['verdict'])} to where it belongs."
         for name, value in row["values"].items()
         if value is None
     ]

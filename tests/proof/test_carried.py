@@ -1,5 +1,6 @@
 """Each thing that a row can carry, from a waiting command to Chromium and back."""
 
+import re
 import sys
 from pathlib import Path
 from subprocess import PIPE, Popen
@@ -146,6 +147,17 @@ def test_a_key_is_then_in_no_page_reply_export_log_or_file(scene, inbox):
     }
     assert all("Give me the key" in places[path] for path in pages[1:])
     assert [place for place, text in places.items() if "Sw0rdf1sh" in text] == []
+
+
+def test_the_commands_that_the_brief_names_print_what_it_cannot_hold(scene):
+    edit, asked = "line\r\n" * 1000, {"editable": True, "inputs": [{"name": "key", "type": "secret"}]}
+    row = scene.agent.files("Send it", body="a", options=["send", "deny"], **asked)
+    scene.person.answers(row, "send", body=edit, values={"key": "a key"})
+    commands = [
+        scene.start(*words.split()) for words in re.findall("`blocker (wait .+?)`", scene.agent.brief())
+    ]
+    printed = [(command.communicate()[0].decode(), command.returncode) for command in commands]
+    assert printed == [("a key\n", 0), (edit, 0)]
 
 
 def test_a_screenshot_and_its_answer(scene):

@@ -9,6 +9,8 @@ from django.db.models import F, Q, QuerySet
 
 from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.rules import instructions
+from inbox.blockers.rules.advice import print_command
+from inbox.blockers.rules.options import is_no, match
 from inbox.core.durations import in_words
 from inbox.core.markdown import exact, exact_line
 from inbox.core.state import inbox_state
@@ -117,7 +119,7 @@ def _answer_line(row: Blocker) -> str:
     if row.note:
         lines.append(f"  - Note:{exact(row.note)}")
     lines += [_value_line(row, name) for name in row.values]
-    if row.edit_key or (row.body and row.verdict):
+    if row.body and row.verdict and not is_no(match(row.options, row.verdict)):
         lines.append(_body_line(row))
     if row.verdict_fixes:
         lines.append("  - This says that the obstacle is gone. Check that it is, and report the check.")
@@ -127,16 +129,14 @@ def _answer_line(row: Blocker) -> str:
 def _value_line(row: Blocker, name: str) -> str:
     if (value := row.values[name]) is not None:
         return f"  - Value of `{name}`:{exact(str(value))}"
-    return (
-        f"  - `{name}` is a secret. Pipe `blocker wait {row.pk} --print {name}` to where it belongs, "
-        "before you close the row."
-    )
+    command = print_command(row.pk, name, verdict=row.verdict)
+    return f"  - `{name}` is a secret. Pipe {command} to where it belongs, before you close the row."
 
 
 def _body_line(row: Blocker) -> str:
-    how = f"`blocker wait {row.pk} --print body` prints it, and check_blocker gives it"
+    how = f"{print_command(row.pk, 'body', verdict=row.verdict)} prints it, and check_blocker gives it"
     if (edit := row.edited_text) is None:
-        return f"  - Its body was left as you sent it. {how}."
+        return "  - Its body was left as you sent it." + ("" if "body" in row.masked_parts else f" {how}.")
     if len(edit) > _LONGEST_EDIT:
         return f"  - They edited the body, so use their text and not yours. {how} as `edited_body`."
     return f"  - They edited the body, so use their text and not yours:{exact(edit)}"

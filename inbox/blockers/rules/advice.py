@@ -1,5 +1,6 @@
 """What an agent is told about a row: what its filing lacks, and what to do meanwhile."""
 
+import shlex
 from collections.abc import Sequence
 from typing import Literal
 
@@ -67,6 +68,11 @@ def about_sibling(blocker_id: int) -> str:
         f"Your #{blocker_id} is still open, with the same action and options. If this only rewords it, close "
         f"this row and wait on #{blocker_id}. To change a question, file it under a `key`."
     )
+
+
+def print_command(blocker_id: int, part: str, *, verdict: str) -> str:
+    """The client prints a body, and exits 0, only for a word that it is told approves."""
+    return f"`blocker wait {blocker_id} --print {part} --approve={shlex.quote(verdict)}`"
 
 
 def guidance(*, status: str, kind: str, escalated: bool, awaits_reply: bool) -> Guidance:
