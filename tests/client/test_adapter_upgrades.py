@@ -15,21 +15,29 @@ from agents.testing import function_call
 from langgraph.types import Command, interrupt
 
 from agents import Runner
-from blocker_client import BlockerError, Option
+from blocker_client import BlockerError, Client, Option
 from blocker_client.adapters.langgraph import ask, invoke
 from blocker_client.adapters.openai_agents import run
 from blocker_client.state import digest, write_json
 from tests.client.graphs import THREAD, Reviewer, graph_of
 from tests.client.test_langgraph import human_interrupt
+from tests.client.test_langgraph_bodies import Mailer, asked_by, modes
 from tests.client.test_openai_agents import Releaser, releaser_named, scripted
+from tests.support.processes import eventually
 
 LONG = "Wipe " + "x" * 1000
 MAIL = [human_interrupt("ann", "accept", "ignore")]
+FORMER_FIELDS = (
+    "{'kind': 'policy', 'missing': \"A person's approval\", 'options': (Option(word='approve', "
+    "meaning='Let the agent do this, once', fixes=False), Option(word='reject', meaning='Do not', "
+    "fixes=False)), 'key': '%s'}"
+)
+NO_UPLOADS = (404, {"Content-Type": "application/problem+json"}, b'{"code": "not_found", "detail": "No."}')
 
 
 @pytest.fixture
 def approved_formerly(agent, person):
-    def file_and_approve(call_id, action):
+    def file_and_approve(call_id, action, *, id_was_taken=False):
         fields = {
             "kind": "policy",
             "missing": "A person's approval",
@@ -39,7 +47,8 @@ def approved_formerly(agent, person):
         if len(action) > 1000:
             fields["attempted"] = [{"command": "The whole request, part 1", "output": action}]
             action = f"{action[:700]} [... TOO LONG TO SHOW: read the evidence before you approve]"
-        person.answers(agent.file(action, idempotency_key=call_id, **fields).id, "approve")
+        key = digest(call_id, action, FORMER_FIELDS % fields["key"]) if id_was_taken else call_id
+        person.answers(agent.file(action, idempotency_key=key, **fields).id, "approve")
 
     return file_and_approve
 
@@ -62,6 +71,75 @@ def test_a_paused_human_interrupt_resumes_on_its_row(agent, approved_formerly):
     approved_formerly(graph.invoke({}, THREAD)["__interrupt__"][0].id, json.dumps(MAIL, sort_keys=True))
     assert invoke(graph, {}, THREAD, timeout=0)["result"] == "accept"
     assert len(agent.list(status="all")) == 1
+
+
+@modes
+@pytest.mark.parametrize("text", ["Hi", LONG], ids=["short", "long"])
+def test_a_paused_tool_call_resumes_on_its_row(agent, approved_formerly, mode, text):
+    mailer = Mailer(mode, {"to": "ann", "text": text})
+    (pause,) = mailer.graph.invoke({"messages": ["Go"]}, THREAD)["__interrupt__"]
+    action = f'Approve the call of mail with {{"text": "{text}", "to": "ann"}}'
+    approved_formerly(pause.id + ":0" * (mode == "batched"), action)
+    mailer.runs()
+    assert mailer.sent == [("ann", text)]
+    assert len(agent.list(status="all")) == 1
+
+
+def test_a_call_whose_id_was_taken_resumes_on_its_row(agent, approved_formerly):
+    agent.close(agent.file("An earlier call", idempotency_key="call_0").id)
+    approved_formerly("call_0", 'Approve the call of deploy with {"region":"eu"}', id_was_taken=True)
+    releaser = Releaser("eu")
+    releaser.runs(timeout=0)
+    assert releaser.deployed == ["eu"]
+    assert len(agent.list(status="all")) == 2
+
+
+@pytest.fixture
+def older(front):
+    """Makes the inbox look like one without bodies, which a client knows by the missing route for uploads."""
+
+    def fault(request):
+        return NO_UPLOADS if request.path.endswith("/attachments") else None
+
+    front.fault = fault
+    return fault
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_an_older_inbox_gets_the_call_in_words_and_no_offer_of_an_edit(agent, person, front, older, upgraded):
+    mailer = Mailer("batched", {"to": "ann", "text": LONG})
+    (row,) = asked_by(mailer.runs)
+    assert (row.body, row.editable) == (None, False)
+    assert "TOO LONG TO SHOW" in row.action
+    assert LONG in row.attempted[0]["output"]
+    person.answers(row.id, "approve")
+    front.fault = None if upgraded else older
+    mailer.runs()
+    assert mailer.sent == [("ann", LONG)]
+    assert len(agent.list(status="all")) == 1
+
+
+def test_an_older_inbox_is_not_asked_to_approve_a_body_that_it_would_drop(agent, older):
+    with pytest.raises(BlockerError, match="too old for `body`"):
+        invoke(graph_of(lambda state: ask("Send the reply", body="Hello")), {}, THREAD, timeout=0)
+    assert agent.list() == []
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_call_that_was_spooled_finds_a_wording_that_the_inbox_takes(
+    agent, person, front, older, meanwhile, is_older
+):
+    mailer = Mailer("batched", {"to": "ann", "text": "Hi"})
+    front.go_away()
+    running = meanwhile(lambda: mailer.runs(timeout=30, client=Client(retries=0)))
+    eventually(lambda: len(front.requests) > 1, what="a second try")
+    front.fault = older if is_older else None
+    (number,) = person.sees(1)
+    person.answers(number, "approve")
+    running.result()
+    assert mailer.sent == [("ann", "Hi")]
+    assert [bool(row.body_length) for row in agent.list(status="all")] == [not is_older]
+    assert not agent.flush().refused
 
 
 @pytest.mark.parametrize("acts_between", [False, True])

@@ -87,15 +87,6 @@ def test_an_approval_that_was_taken_is_not_given_to_a_replay(agent, person, mean
     assert len(agent.list(status="all")) == 1
 
 
-def test_a_request_too_long_for_the_action_is_whole_in_the_evidence(agent):
-    script = " ".join(f"step{n}" for n in range(3000)) + " rm -rf data"
-    with pytest.raises(StillOpen) as raised:
-        invoke(graph_of(lambda state: interrupt(script)), {}, THREAD, timeout=0)
-    (row,) = raised.value.rows
-    assert "TOO LONG TO SHOW" in row.action
-    assert " ".join(part["output"] for part in row.attempted).replace(" ", "") == script.replace(" ", "")
-
-
 def human_interrupt(to, *allowed):
     return {
         "action_request": {"action": "send_mail", "args": {"to": to}},

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import json
 import stat
 from pathlib import Path
 
@@ -75,6 +76,26 @@ def test_a_reused_call_id_never_inherits_an_approval(agent, person, meanwhile):
         with pytest.raises(StillOpen):
             releaser.runs(timeout=0, scope=scope)
     assert len(agent.list()) == 2
+
+
+def test_the_arguments_are_whole_in_a_body_that_cannot_be_edited(agent, person):
+    region = "src/__init__.py\n" * 5000
+    with pytest.raises(StillOpen) as raised:
+        Releaser(region).runs(state_file="run.json", timeout=0, fields={"editable": True})
+    (row,) = raised.value.rows
+    assert (json.loads(row.body), row.body_format, row.editable) == ({"region": region}, "json", False)
+    person.answers(row.id, "approve")
+    restarted = Releaser()
+    restarted.runs(state_file="run.json", timeout=0, fields={"editable": True})
+    assert restarted.deployed == [region]
+
+
+@pytest.mark.parametrize("arguments", ['{"region": "eu", "region": "us"}', '{"region": "eu", "n": 1e999}'])
+def test_arguments_that_parsing_would_change_are_shown_as_the_model_wrote_them(agent, arguments):
+    calling = [function_call("deploy", arguments, call_id="call_0")]
+    with pytest.raises(StillOpen) as raised:
+        asyncio.run(run(scripted("Lead", calling, tools=Releaser().agent.tools), "Go", timeout=0))
+    assert [row.body for row in raised.value.rows] == [arguments]
 
 
 def scripted(name, *turns, **options):

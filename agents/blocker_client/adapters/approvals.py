@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import json
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from blocker_client.adapters.calls import Call
 from blocker_client.adapters.rows import APPROVE, file_call, refuse_if_too_large
 from blocker_client.client import Client
 from blocker_client.errors import BlockerError, Refused
-from blocker_client.row import Row
+from blocker_client.row import Row, Secrets
+from blocker_client.waiting import countdown
 
 USED = "The approval of this call has been used, so the call may have run already. It was not run again."
 _OTHER_QUESTION = (
@@ -56,12 +55,17 @@ class Answer:
     blocker_id: int
     #: The answer in words for the model.
     message: str
-    #: What the person typed, by the name of its input. It may hold a secret, so it is never printed.
-    values: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    #: What the person typed, by the name of its input. A secret's name maps to None.
+    values: dict[str, Any] = field(default_factory=dict, hash=False)
     #: The body as the person corrected it, or None if they changed nothing.
     edited_body: str | None = None
-    #: Which of the `values` are secrets.
-    secret_names: tuple[str, ...] = ()
+    #: By name. This is no field, so that an answer that is printed or checkpointed holds no secret.
+    secrets = Secrets()
+
+    def with_secrets(self, secrets: Mapping[str, str]) -> Self:
+        if secrets:
+            object.__setattr__(self, "secrets", Secrets(secrets))
+        return self
 
     def __bool__(self) -> bool:
         return self.approved
@@ -73,7 +77,7 @@ class Replayed(Answer):
 
 def settle(client: Client, calls: Sequence[Call], timeout: float | None) -> list[Answer]:
     """File every call before waiting for any, so that a person sees them together."""
-    left = _countdown(timeout)
+    left = countdown(timeout)
     filed = _file(client, calls)
     while any(row.spooled for row in filed) and left() != 0:
         filed = [_once_sent(client, call, row, left()) for call, row in zip(calls, filed, strict=True)]
@@ -82,7 +86,7 @@ def settle(client: Client, calls: Sequence[Call], timeout: float | None) -> list
 
 
 async def settle_async(client: Client, calls: Sequence[Call], timeout: float | None) -> list[Answer]:
-    left = _countdown(timeout)
+    left = countdown(timeout)
     filed = await asyncio.to_thread(_file, client, calls)
     while any(row.spooled for row in filed) and left() != 0:
         pairs = zip(calls, filed, strict=True)
@@ -126,7 +130,7 @@ def _answer(call: Call, row: Row, kind: type[Answer]) -> Answer:
     approved = (verdict or "").casefold() == APPROVE
     edit = row.edited_body
     if approved and edit is not None and (why := _why_unfit(call, edit)):
-        approved, verdict, edit, words = False, None, None, _UNFIT_EDIT.format(why=why)
+        approved, verdict, words = False, None, _UNFIT_EDIT.format(why=why)
     elif approved:
         words = (
             "A person approved this call." if edit is None else "A person edited this call and approved it."
@@ -140,22 +144,20 @@ def _answer(call: Call, row: Row, kind: type[Answer]) -> Answer:
     else:
         words = "The request was closed without a verdict, so the call was not run."
     message = f"{words} Note: {row.note}" if row.note else words
-    values = {**row.values, **row.secrets} if verdict else {}
-    return kind(approved, verdict, row.note, row.id, message, values, edit, row.secret_names)
+    if not verdict:
+        return kind(False, None, row.note, row.id, message)
+    answer = kind(approved, verdict, row.note, row.id, message, dict(row.values), edit)
+    return answer.with_secrets(row.secrets)
 
 
 def _why_unfit(call: Call, edit: str) -> str | None:
     """An approval with an edit is for the edit alone, so where that cannot run, nothing does."""
     if call.gets_the_answer:
         return None
-    if not (call.shown and call.shown.fields.get("editable")):
+    if not call.takes_an_edit:
         return "this kind of pause takes no edit"
     try:
-        arguments = json.loads(edit)
-        if not isinstance(arguments, dict):
-            return "the arguments must be a JSON object"
-        if call.check_arguments:
-            call.check_arguments(arguments)
+        call.check_edit(edit)
     except ValueError as error:
         return " ".join(str(error).split())
     return None
@@ -163,8 +165,3 @@ def _why_unfit(call: Call, edit: str) -> str | None:
 
 def _waits(row: Row) -> bool:
     return row.status in ("open", "spooled")
-
-
-def _countdown(timeout: float | None) -> Callable[[], float | None]:
-    started = time.monotonic()
-    return lambda: None if timeout is None else max(0.0, started + timeout - time.monotonic())

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from blocker_client.filing import Fields
-from blocker_client.limits import MAX_ACTION
+from blocker_client.limits import MAX_ACTION, MAX_BODY_BYTES
 from blocker_client.state import digest
 
-MAX_BODY_BYTES = 200 * 1024
 _ON_THE_LINE = 200  # characters of a body that the table's line shows, so that one word answers
 # A text message has room for about this much of the arguments, in the action and the body together.
 _IN_A_TEXT = 220
@@ -23,6 +24,10 @@ class Shown(NamedTuple):
 
     action: str
     fields: Fields
+
+    @property
+    def is_too_large(self) -> bool:
+        return len((self.fields.get("body") or "").encode(errors="replace")) > MAX_BODY_BYTES
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,28 @@ class Call:
     shown: Shown | None = None
     #: The run gets the whole `Answer`, not just a yes or a no, and makes of its word and edit what it likes.
     gets_the_answer: bool = False
-    #: Raises ValueError for edited arguments that the tool would not take.
+    #: Raises ValueError for edited arguments that the tool would not take. None if the tool is not known.
     check_arguments: Callable[[dict[str, Any]], object] | None = None
+
+    @property
+    def takes_an_edit(self) -> bool:
+        """The caller's own `editable` can forbid an edit, but cannot make a framework take one."""
+        if self.shown:
+            return bool(self.shown.fields.get("editable")) and self.fields.get("editable") is not False
+        return self.gets_the_answer
+
+    def check_edit(self, edit: str) -> None:
+        """Raises ValueError unless the edit can run just as it was written."""
+        assert self.shown
+        arguments = _read_exactly(edit)
+        if not isinstance(arguments, dict):
+            raise ValueError("the arguments must be a JSON object")
+        json.dumps(arguments, ensure_ascii=False).encode()  # a checkpoint would alter half a character
+        if self.check_arguments:
+            self.check_arguments(arguments)
+        # A tool ignores a name that it does not know, so an added `dry_run` could run for real.
+        elif changed := arguments.keys() ^ json.loads(self.shown.fields["body"] or "").keys():
+            raise ValueError(f"only values may change, and it adds or drops {', '.join(sorted(changed))}")
 
 
 def tool_call(call_id: str, name: object, arguments: object, fields: Fields, *, editable: bool) -> Call:
@@ -68,10 +93,10 @@ def show_arguments(headline: str, arguments: object, *, editable: bool) -> Shown
     whole, value = as_text(arguments), _parsed(arguments)
     if not value:
         return None
-    fields = _as_body(value)
+    fields = as_body(value)
     body = fields["body"] or ""
     # An edit comes back as JSON, so it would turn a date or bytes that nobody touched into text.
-    if editable and fields["body_format"] == "json" and isinstance(value, dict) and json.loads(body) == value:
+    if editable and fields["body_format"] == "json" and isinstance(arguments, dict) and _is_json(arguments):
         fields["editable"] = True
     if len(whole) <= _GLIMPSE:
         return Shown(f"{headline} with {whole}", fields)
@@ -86,18 +111,52 @@ def show_if_long(action: str, headline: str, value: object) -> Shown | None:
         return None
     # Whole words, since half of a credential would not be recognised and masked.
     start = headline if len(headline) <= _ON_THE_LINE else headline[:_ON_THE_LINE].rpartition(" ")[0] + " ..."
-    return Shown(start + _glimpse(value, _ON_THE_LINE) + _size(action), _as_body(value))
+    return Shown(start + _glimpse(value, _ON_THE_LINE) + _size(action), as_body(value))
 
 
 def _parsed(arguments: object) -> object:
-    """Some frameworks keep the arguments as the model wrote them, which may not be JSON."""
+    """Some frameworks keep the arguments as the model wrote them. What is not plainly JSON stays text."""
     try:
-        return json.loads(arguments) if isinstance(arguments, str) else arguments
-    except (ValueError, RecursionError):
+        value = _read_exactly(arguments) if isinstance(arguments, str) else arguments
+    except ValueError:
         return arguments
+    return value if isinstance(value, dict) else arguments
 
 
-def _as_body(value: object) -> Fields:
+def _read_exactly(text: str) -> object:
+    """Raises ValueError where reading would lose something that the text says."""
+
+    def members(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        if len(found := dict(pairs)) < len(pairs):
+            raise ValueError("a name is given twice")
+        return found
+
+    def number(digits: str) -> float:
+        if not math.isfinite(value := float(digits)) or Decimal(repr(value)) != Decimal(digits):
+            raise ValueError(f"the number {digits} would be rounded")
+        return value
+
+    def integer(digits: str) -> int:
+        if not -(2**63) <= (value := int(digits)) < 2**64:  # what a checkpoint holds
+            raise ValueError(f"the number {digits} is too large")
+        return value
+
+    try:
+        return json.loads(text, object_pairs_hook=members, parse_float=number, parse_int=integer)
+    except (RecursionError, ArithmeticError) as error:
+        raise ValueError("it is nested too deeply, or a number is out of range") from error
+
+
+def _is_json(value: object) -> bool:
+    """A tuple counts, since it is a list once it has been through a checkpoint."""
+    if isinstance(value, dict):
+        return all(isinstance(name, str) and _is_json(each) for name, each in value.items())
+    if isinstance(value, list | tuple):
+        return all(map(_is_json, value))
+    return value is None or type(value) in (str, int, float, bool)
+
+
+def as_body(value: object) -> Fields:
     text = as_text(value)
     # No body holds a NUL or half a character, but JSON can spell them out.
     is_storable = "\0" not in text and text.encode(errors="replace").decode() == text

@@ -10,11 +10,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from blocker_client import filing
-from blocker_client.adapters.calls import MAX_BODY_BYTES, Call, Shown
+from blocker_client.adapters.calls import Call, Shown
 from blocker_client.client import Client
 from blocker_client.errors import OLDER_INBOX, Refused
 from blocker_client.filing import Fields
-from blocker_client.limits import MAX_ACTION
+from blocker_client.limits import MAX_ACTION, MAX_BODY_BYTES
 from blocker_client.row import Option, Row
 from blocker_client.state import digest
 
@@ -26,8 +26,7 @@ _PART, _MOST_PARTS = 4000, 19
 
 def refuse_if_too_large(client: Client, call: Call) -> None:
     """Unless an earlier version has put the call to a person already."""
-    if _is_too_large(call) and not any(row.key in _keys(call) for row in _unclosed(client)):
-        assert call.shown
+    if call.shown and call.shown.is_too_large and not _has_a_row(client, call):
         raise Refused(
             f"Nothing was filed or run for: {call.shown.action}. A person must see all that they approve, "
             f"and a row holds {MAX_BODY_BYTES // 1024} KB. The run stays paused: reject the call yourself, "
@@ -37,7 +36,7 @@ def refuse_if_too_large(client: Client, call: Call) -> None:
 
 
 def file_call(client: Client, call: Call) -> Row:
-    if not _is_too_large(call):
+    if not (call.shown and call.shown.is_too_large):
         try:
             return _file(client, call, _current(call))
         except Refused as refusal:
@@ -87,8 +86,8 @@ def _current(call: Call) -> Shown:
     if call.shown:
         action = call.shown.action
         fields = {**fields, "editable": None, **call.shown.fields}
-        if call.fields.get("editable") is False:
-            fields["editable"] = None
+    if not call.takes_an_edit:
+        fields["editable"] = None
     # With inputs, the caller says which words take them, and a no takes none.
     if call.fields.get("options") and not (call.gets_the_answer or call.fields.get("inputs")):
         fields["options"] = [*map(_no_unless_it_approves, filing.as_json(fields)["options"])]
@@ -125,13 +124,9 @@ def _fields(call: Call, action: str) -> Fields:
     }
 
 
-def _keys(call: Call) -> list[str | None]:
-    return [_fields(call, action)["key"] for action in (call.action, call.former_action) if action]
-
-
-def _is_too_large(call: Call) -> bool:
-    body = call.shown.fields["body"] if call.shown else None
-    return len((body or "").encode(errors="replace")) > MAX_BODY_BYTES
+def _has_a_row(client: Client, call: Call) -> bool:
+    keys = [_fields(call, action)["key"] for action in (call.action, call.former_action) if action]
+    return any(row.key in keys for row in _unclosed(client))
 
 
 def _unclosed(client: Client) -> list[Row]:

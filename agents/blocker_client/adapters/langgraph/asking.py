@@ -41,7 +41,7 @@ _SECRET_LOST = (
 )
 _IN_EVERY_REPLY = ("approved", "verdict", "note", "blocker_id", "message")
 # LangGraph writes a reply into the checkpoint, so its secrets wait here, under an id that the reply names.
-_secrets: dict[str, dict[str, str]] = {}
+_secrets: dict[str, Mapping[str, str]] = {}
 _NO_PART_OF_THE_QUESTION = ("attempted", "depends_on", "exact", "filed_at", "impact", "key", "urgent")
 
 
@@ -83,10 +83,9 @@ def ask(action: str, *, repeatable: bool = False, **fields: Unpack[Fields]) -> A
 def reply_to(value: Mapping[str, Any], answer: Answer) -> dict[str, Any]:
     """What resumes the `ask` that paused with this value."""
     reply = {**asdict(answer), "question": _question(value), "replayed": isinstance(answer, Replayed)}
-    if answer.secret_names:
-        reply["values"] |= dict.fromkeys(answer.secret_names)
+    if answer.secrets:
         reply["secrets_id"] = uuid.uuid4().hex
-        _secrets[reply["secrets_id"]] = {name: answer.values[name] for name in answer.secret_names}
+        _secrets[reply["secrets_id"]] = answer.secrets
     return reply
 
 
@@ -94,10 +93,9 @@ def _answer_in(reply: Mapping[str, Any]) -> Answer:
     secrets = _secrets.get(reply.get("secrets_id", ""), {})
     answer = Answer(
         **{name: reply[name] for name in _IN_EVERY_REPLY},
-        values={**reply.get("values", {}), **secrets},
+        values=dict(reply.get("values", {})),
         edited_body=reply.get("edited_body"),
-        secret_names=tuple(secrets),
-    )
+    ).with_secrets(secrets)
     return _withheld(answer, _SECRET_LOST) if "secrets_id" in reply and not secrets else answer
 
 
@@ -137,7 +135,7 @@ class _Unread(Answer):
 
     @classmethod
     def of(cls, answer: Answer, on_read: Callable[[], None]) -> Answer:
-        unread = cls(**asdict(answer))
+        unread = cls(**asdict(answer)).with_secrets(answer.secrets)
         object.__setattr__(unread, "_on_read", on_read)
         return unread
 

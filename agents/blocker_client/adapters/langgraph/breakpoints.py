@@ -10,12 +10,13 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import PregelTask, StateSnapshot
 from pydantic import BaseModel
 
-from blocker_client.adapters.calls import Shown, as_text, show_if_long
+from blocker_client.adapters.calls import Shown, as_body, as_text, show_if_long
 from blocker_client.adapters.langgraph.levels import Level, is_in_subgraph, subgraph
 from blocker_client.adapters.langgraph.tool_nodes import tool_calls
 from blocker_client.state import digest
 
 _GO_ON = "Let the graph go on and run "
+_INPUT_LEFT_OUT = "NOT SHOWN: it is too large for a row"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,14 @@ def find_breakpoint(level: Level) -> Breakpoint | None:
     steps = [_step(level, task) for task in tasks]
     names = [each["name"] for step in steps for each in step.get("calls", ())]
     headline = _GO_ON + ", ".join(dict.fromkeys(f"`{task.name}`" for task in tasks))
-    shown = show_if_long(action, f"{headline}, calling {', '.join(names)}" if names else headline, steps)
+    headline += f", calling {', '.join(names)}" if names else ""
+    shown = show_if_long(action, headline, steps)
+    if shown and shown.is_too_large:
+        # A long conversation must not stop the graph for good. Tool calls are never left out.
+        steps = [step | {"input": _INPUT_LEFT_OUT} if "input" in step else step for step in steps]
+        shown = show_if_long(action, headline, steps)
+    elif names and not shown:
+        shown = Shown(action, as_body(steps))
     return Breakpoint(f"step-{digest(*ids)}", action, shown, _is_declared(level, tasks))
 
 

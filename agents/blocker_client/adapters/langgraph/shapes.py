@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from langchain_core.tools import BaseTool
 from langgraph.types import Command, Interrupt
 
 from blocker_client.adapters.approvals import Answer, UnsafePause
@@ -33,9 +34,9 @@ def is_approved(answer: Answer) -> bool:
 
 
 def read_interrupt(
-    pause: Interrupt, fields: Fields, resume_with: Callable[[Answer], Any], tools: Mapping[str, object]
+    pause: Interrupt, fields: Fields, resume_with: Callable[[Answer], Any], tools: Mapping[str, BaseTool]
 ) -> Pause:
-    """`tools` are those of the node that paused, as far as they are known."""
+    """`tools` are those of the graph that paused, as far as they are known."""
     value = pause.value
     shape = value.get("type") if isinstance(value, Mapping) else None
     if shape == REFUSED:
@@ -55,7 +56,7 @@ def read_interrupt(
     if isinstance(value, Mapping) and "action_requests" in value and "review_configs" in value:
         reviews = middleware.batched_reviews(value)
         # These requests carry no call id, so each is known by its place.
-        calls = [each.call(f"{pause.id}:{place}", fields) for place, each in enumerate(reviews)]
+        calls = [each.call(f"{pause.id}:{n}", fields, tools.get(each.name)) for n, each in enumerate(reviews)]
         decide = middleware.Review.decision
         return Pause(pause.id, calls, lambda answers: {"decisions": [*map(decide, reviews, answers)]})
     # A caller with its own `resume_with` makes the responses itself.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from langchain_core.tools import BaseTool
 from langgraph.types import Interrupt
 
 from blocker_client.adapters.approvals import UnsafePause
@@ -18,7 +19,7 @@ from blocker_client.adapters.langgraph.asking import (
 from blocker_client.adapters.langgraph.breakpoints import Breakpoint, find_breakpoint
 from blocker_client.adapters.langgraph.levels import Level
 from blocker_client.adapters.langgraph.shapes import may_have_approved
-from blocker_client.adapters.langgraph.tool_nodes import SHARED_NODE, tool_calls
+from blocker_client.adapters.langgraph.tool_nodes import SHARED_NODE, tool_calls, tools_of
 
 _HIDDEN = (
     "The graph stopped at a breakpoint that it does not declare, so a person cannot be shown what would run "
@@ -33,8 +34,8 @@ class Waiting:
 
     interrupts: list[Interrupt]
     breakpoints: list[Breakpoint]
-    #: For each interrupt in a `ToolNode`, that node's tools by name.
-    tools: Mapping[str, Mapping[str, object]]
+    #: For each interrupt in a graph with a `ToolNode`, that graph's tools by name.
+    tools: Mapping[str, Mapping[str, BaseTool]]
 
 
 def waiting_for(
@@ -54,10 +55,9 @@ def waiting_for(
         _refuse_shared_nodes(level)
         _refuse_second_pauses(level, interrupts, repeatable=repeatable)
     tools = {
-        pause.id: tool_node.tools_by_name
+        pause.id: tools_of(level.graph)
         for level in levels
         for task in level.unfinished
-        if (tool_node := level.tool_node(task))
         for pause in task.interrupts
     }
     return Waiting([*interrupts.values()], breakpoints, tools)

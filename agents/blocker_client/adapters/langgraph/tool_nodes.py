@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolNode
 
 SHARED_NODE = (
@@ -21,6 +22,11 @@ def find_tool_node(runnable: object) -> ToolNode | None:
         steps = getattr(runnable, "steps", None)
         runnable = steps[0] if steps else getattr(runnable, "bound", getattr(runnable, "runnable", None))
     return runnable
+
+
+def tools_of(graph: object) -> dict[str, BaseTool]:
+    nodes = filter(None, map(find_tool_node, getattr(graph, "nodes", {}).values()))
+    return {name: tool for node in nodes for name, tool in node.tools_by_name.items()}
 
 
 def tool_calls(tool_node: ToolNode | None, input: Any) -> list[Mapping[str, Any]]:
