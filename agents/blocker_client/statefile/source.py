@@ -84,7 +84,9 @@ def _decoded(data: bytes) -> tuple[str, str]:
     has_mark = data.startswith(_WIDE_MARKS)
     # UTF-16 with no byte-order mark is valid UTF-8 too, so it is offered only for a file full of NULs.
     is_wide = not has_mark and len(re.findall(b"\0+", data[:2000])) > len(data[:2000]) / 5
-    decoded = decode(data, ["utf-16-le", "utf-16-be"] if is_wide else _ENCODINGS, scored=is_wide)
+    # Where the NULs stand gives the byte order. The library's guess can change with a marker's letters.
+    wide = "utf-16-be" if data[:2000:2].count(0) > data[1:2000:2].count(0) else "utf-16-le"
+    decoded = decode(data, [wide] if is_wide else _ENCODINGS, scored=is_wide)
     if decoded and decoded[1] != "cp1252":
         return decoded
     if has_mark or is_wide:

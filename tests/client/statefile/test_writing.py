@@ -99,6 +99,17 @@ def test_encoding_and_line_ends_are_kept(file, bot, blockers, responder, encodin
     assert [(row.action, row.revision) for row in blockers()] == [("Pay the café", 1), ("Call 東京", 1)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_the_byte_order_of_an_unmarked_file_does_not_depend_on_its_markers(encoding):
+    text = (
+        "Café  \n\n## Pending Human Actions\n\n| Action | Inbox status |\n|---| --- |\n"
+        "| Pay the café | #395 answered: done, by noor; note: 日本 é "
+        "<!-- blocker:v1 395f mggkdzmdtqrcndjhdcpcdnts --> |\n"
+        "| Call 東京 | #396 open <!-- blocker:v1 396 nghcnszvhmcpqfshdcpcjbtf --> |\n\n## Log\n\t€5\x1b[0m"
+    )
+    assert Source(text.encode(encoding)).encoding == encoding
+
+
 def test_permissions_and_links_are_kept_and_nothing_is_left_behind(table):
     table.path.chmod(0o640)
     link = table.sibling("link.md")
