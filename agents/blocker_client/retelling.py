@@ -13,13 +13,23 @@ _APPROVE_BY_DEFAULT = ("approve", "done", "yes")
 
 
 def print_command(row: Row, part: str, *, asked: str) -> str:
-    """The command that prints a value, `body` or `note` exactly, and leaves the row unclosed.
+    """The command that prints a value or `body` exactly, and leaves the row unclosed.
 
     `asked` is the digest to which `blocker wait` would hold the row on this machine.
     """
     words = ["blocker", "wait", str(row.id), "--print", part]
     if (word := row.verdict) and not row.is_no(word) and word.casefold() not in _APPROVE_BY_DEFAULT:
         words += [f"--approve={word}"] if word.startswith("-") else ["--approve", word]
+    return _held(row, words, asked)
+
+
+def note_command(row: Row, *, asked: str) -> str:
+    if any(each["name"] == "note" for each in row.inputs):  # `--print note` would print that value
+        return _held(row, ["blocker", "wait", str(row.id), "--json"], asked)
+    return print_command(row, "note", asked=asked)
+
+
+def _held(row: Row, words: list[str], asked: str) -> str:
     if row.held_to(asked).other_question:  # revised from elsewhere, and retold as it is now
         words += ["--digest", row.identity]
     return shlex.join(words)

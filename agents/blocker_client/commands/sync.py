@@ -160,7 +160,9 @@ def _as_read(entry: Entry) -> dict[str, object]:
 
 def _as_answered(row: Row | None) -> dict[str, object]:
     answer = {name: getattr(row, name, None) for name in ("id", "status", "verdict", "note")}
-    return answer | {name: carried for name in ("values", "edited") if (carried := getattr(row, name, None))}
+    if row and row.status == "answered":
+        answer |= {name: carried for name in ("values", "edited") if (carried := getattr(row, name))}
+    return answer
 
 
 def _as_json(report: Report) -> dict[str, object]:

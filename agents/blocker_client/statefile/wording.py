@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from blocker_client.filing import cut
-from blocker_client.retelling import print_command, unanswered_messages
+from blocker_client.retelling import note_command, print_command, unanswered_messages
 from blocker_client.row import Row
 from blocker_client.statefile.inline import escape
 from blocker_client.statefile.question import asks_approval
@@ -23,6 +23,8 @@ _NEVER_ASKED = "it was done when first seen; no verdict"
 _LONGEST_NOTE = 16_000
 _LONGEST_MISSING = _LONGEST_MESSAGE = 1000
 _LONGEST_VALUE = 200
+# These end the code, the cell, the stamp or a comment, and Markdown drops such spaces.
+_UNFIT_FOR_CODE = re.compile(r"[`|\[\]]|<\S|-->|~~|^ | $|  ")
 # An agent may look for an answer with grep, so a question back must not hold the words of one.
 _LIKE_AN_ANSWER = re.compile(r"(?<=answered)(?=:)|(?<=closed)(?=:)|(?<=returned)(?= with no verdict)", re.I)
 
@@ -42,8 +44,15 @@ def standing(
     if row is None:
         return escape(f"not filed: {problem or _NEVER_ASKED}")
 
-    def is_exact(text: str) -> bool:
-        return text.isprintable() and as_stored(escape(f"{text};")) == f"{text};"
+    def as_code(text: str) -> str | None:
+        """The text letter for letter between backticks, or None if the line cannot hold it so."""
+        fits = text.isprintable() and not _UNFIT_FOR_CODE.search(text) and as_stored(text) == text
+        return f"`{text}`" if fits else None
+
+    def exactly(text: str, longest: int) -> str | None:
+        if len(text) > longest:
+            return None
+        return text if text.isprintable() and as_stored(escape(text)) == text else as_code(text)
 
     parts = [escape(f"#{row.id} {_status(row)}")]
     if row.status == "answered" and row.verdict:
@@ -52,38 +61,44 @@ def standing(
             missing = cut(row.missing or "", _LONGEST_MISSING)
             given_to = {"meaning": meaning, "item": row.item, "missing": missing}
             parts += [escape(f"{name}: {text}") for name, text in given_to.items() if text]
-        parts += _carried(row, asked, is_exact)
+        parts += _carried(row, asked, as_code)
     if row.status != "open" and row.note and not row.spent_verdict:
+        note = exactly(row.note, _LONGEST_NOTE)
+        if note is None and row.status != "closed":
+            parts.append(f"for the exact note run `{note_command(row, asked=asked)}`")
         # An agent in a sandbox cannot run the command, so the note is there too, as well as a line holds it.
-        if not is_exact(row.note) and row.status != "closed":
-            parts.append(f"for the exact note run `{print_command(row, 'note', asked=asked)}`")
-        parts.append(escape(f"note: {cut(row.note, _LONGEST_NOTE)}"))
-    parts += _questions_back(row, is_exact)
+        parts.append(f"note: {note or escape(cut(row.note, _LONGEST_NOTE))}")
+    parts += _questions_back(row, exactly)
     if problem:
         parts.append(escape(f"edit not sent: {problem}"))
     return "; ".join(parts)
 
 
-def _carried(row: Row, asked: str, is_exact: Callable[[str], bool]) -> Iterator[str]:
+def _carried(row: Row, asked: str, as_code: Callable[[str], str | None]) -> Iterator[str]:
     """Each value exactly or not at all, since one that is nearly right would be used."""
     for name, value in row.values.items():
-        text, command = f"{name} = {value}", print_command(row, name, asked=asked)
+        command = print_command(row, name, asked=asked)
         if value is None:
             yield f"for the secret run `{command}` before you remove this row"
-        elif len(str(value)) <= _LONGEST_VALUE and ";" not in text and is_exact(text):
-            yield text
+        elif len(str(value)) <= _LONGEST_VALUE and (code := as_code(str(value))):
+            yield f"{escape(name)} = {code}"
         else:
             yield f"for the value run `{command}`"
-    if row.body_length and not row.is_no(row.verdict or "") and "body" not in row.masked:
+    if not row.body_length or row.is_no(row.verdict or ""):
+        return
+    if "body" in row.masked:  # so `--print body` refuses
+        yield "given to the body as it was filed"
+    else:
         which = "EDITED, so use only the text that" if row.edited else "given to the text that"
         yield f"{which} `{print_command(row, 'body', asked=asked)}` prints"
 
 
-def _questions_back(row: Row, is_exact: Callable[[str], bool]) -> Iterator[str]:
+def _questions_back(row: Row, exactly: Callable[[str, int], str | None]) -> Iterator[str]:
     messages = unanswered_messages(row)
     for message in messages:
-        text = _LIKE_AN_ANSWER.sub(" -", escape(cut(message["text"], _LONGEST_MESSAGE)))
-        altered = "" if text == message["text"] and is_exact(text) else " (exactly in `blocker brief`)"
+        exact = exactly(message["text"], _LONGEST_MESSAGE)
+        text = _LIKE_AN_ANSWER.sub(" -", exact or escape(cut(message["text"], _LONGEST_MESSAGE)))
+        altered = "" if text == exact else " (exactly in `blocker brief`)"
         yield f'{escape(message["from"])} asks "{text}"{altered}'
     if messages:
         yield f"that is no verdict, so reply with `blocker reply {row.id} TEXT`"
