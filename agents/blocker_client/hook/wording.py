@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from blocker_client.filing import cut
-from blocker_client.retelling import print_command
+from blocker_client.retelling import note_command, print_command
 from blocker_client.row import Row
 
 # With five values and their commands, a line stays within the room that the hook has for news.
@@ -37,7 +37,7 @@ def answer(row: Row, *, asked: str, has_check: bool) -> str:
             parts.append(f"Value {name}: run {command(name)}.")
     if row.note:
         if (quoted := _fitted(row.note, _ROOM_FOR_A_NOTE)) != f'"{row.note}"':
-            parts.append(f"{command('note')} prints the note whole and unquoted.")
+            parts.append(f"`{note_command(row, asked=asked)}` prints the note whole.")
         parts.append(f"Note: {quoted}")
     return " ".join(parts)
 
