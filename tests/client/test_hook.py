@@ -180,9 +180,8 @@ def test_a_conversation_that_starts_after_the_answer_is_given_a_command_that_pri
 ):
     row = agent.file("Send the reply", body="Hello", editable=True, options=["send", "deny"])
     person.answers(row.id, "send", body=(edit := "Hi\n" * 2000))
-    heard = claude.starts() + claude.works()
-    last = re.findall(r"`(blocker wait \d[^`]+)`", heard)[-1]
-    assert blocker(*shlex.split(last)[1:]).out == edit
+    assert printed_by(blocker, claude.starts(), f"wait {row.id} ") == edit
+    assert claude.works() == ""
 
 
 def test_hooks_ask_the_inbox_at_most_every_ten_seconds(claude, blocker, agent, front, later):

@@ -16,7 +16,7 @@ from blocker_client.errors import BlockerError
 from blocker_client.filing import cut
 from blocker_client.hook import wording
 from blocker_client.hook.news import MESSAGE
-from blocker_client.retelling import print_command, unanswered_messages
+from blocker_client.retelling import unanswered_messages
 from blocker_client.row import Row
 from blocker_client.settings import Settings
 
@@ -79,7 +79,8 @@ def _collect(client: Client, *, with_brief: bool) -> News:
         )
         news.brief = "\n".join([cut(brief, _LONGEST_BRIEF) + pointer, *flushed.refused[:1]])
         shown = set(re.findall(r"^- #(\d+)", news.brief, re.MULTILINE))
-        told = [row for row in rows if str(row.id) in shown and _is_told(row, news.brief, bool(pointer))]
+        # A cut may have fallen between a row's number and what came with its answer.
+        told = [row for row in rows if str(row.id) in shown and not (pointer and _has_texts(row))]
         news.in_brief = [stamp for row in told for stamp in lines[row.id]]
     return news
 
@@ -96,10 +97,5 @@ def _stamp(row: Row, message: Mapping[str, Any]) -> str:
     return f"{MESSAGE}{row.id}/{state.digest(message['at'], message['from'], message['text'])}"
 
 
-def _is_told(row: Row, brief: str, was_cut: bool) -> bool:
-    """Whether a brief that names the row leaves the news nothing to add."""
-    if was_cut:  # perhaps between the row's number and what came with its answer
-        return not (row.note or row.values or row.edited or row.messages)
-    # After a word such as `send`, only a command with `--approve` prints the edit.
-    command = print_command(row, "body", asked="")
-    return not row.edited or "--approve" not in command or command in brief
+def _has_texts(row: Row) -> bool:
+    return bool(row.note or row.values or row.edited or row.messages)
