@@ -28,6 +28,12 @@ def linked_whole(text: str) -> SafeString:
 
 
 @register.filter
+def action(row: Blocker) -> SafeString:
+    """An approval covers every character of its action, so only a task's addresses are folded."""
+    return SafeString(links.linked(row.action, fold=row.is_task))
+
+
+@register.filter
 @stringfilter
 def revealed(text: str) -> SafeString:
     return SafeString(hidden.revealed(text))

@@ -19,7 +19,9 @@ SHIP_OR_HOLD = {
     ],
     "recommended": "hold",
 }
-LETTER = "Hello,\n\nWe have refunded **120 EUR** to your card.\n\n" + "It takes a few days to arrive. " * 8 + "\n"
+LETTER = (
+    "Hello,\n\nWe have refunded **120 EUR** to your card.\n\n" + "It takes a few days to arrive. " * 8 + "\n"
+)
 DRAFT = {"body": LETTER, "editable": True, "options": ["send", "deny"]}
 PRICE_ID = {"inputs": [{"name": "id", "label": "Price id"}]}
 AMOUNT = {

@@ -64,13 +64,13 @@ def test_a_diff_shows_a_cr_only_where_it_may_be_the_change():
 
 
 def test_json_is_laid_out_with_its_duplicate_keys_and_all_its_digits():
-    source = r'{"n":1.10,"n":12345678901234567890e2,"to":["caf\u00e9\u202e\"<b>",{ }]}'
+    source = r'{"n":1.10,"n":12345678901234567890e2,"to":["caf\u00e9 \u202e\"<b>",{ }]}'
     assert inside("div", shown_body(source, "json").rendered) == [
         "{",
         '"n": 1.10,',
         '"n": 12345678901234567890e2,',
         '"to": [',
-        r'"caf\u00e9\u202e\"<b>",',
+        r'"café \u202e\"<b>",',
         "{}",
         "]",
         "}",

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.triage.support import DRAFT, LETTER, PRICE_ID, picture, signed_in, stored, words_of
 
 SEND_OR_DENY = {"options": ["send", "deny"]}
+LONG_ADDRESS = f"https://a.example/{'customers/' * 8}88"
 
 
 @pytest.fixture
@@ -42,12 +43,33 @@ def test_the_line_names_what_a_row_carries_and_loads_none_of_it(agent, ana):
 
 
 def test_links_are_on_the_line_for_responders_alone(agent, ana, new_person):
-    row = agent.files("Grant access", links=["https://a.example/consent?state=s3"], item="https://b.example/7")
+    row = agent.files(
+        "Grant access", links=["https://a.example/consent?state=s3"], item="https://b.example/7"
+    )
     assert 'href="https://a.example/consent?state=s3"' in ana.get("/").text
     assert 'href="https://b.example/7"' in ana.get("/").text
     viewer = signed_in(new_person("vic", "viewer"))
     for path in ("/", f"/b/{row.id}", f"/b/{row.id}/evidence"):
         assert "a.example" not in viewer.get(path).text
+
+
+@pytest.mark.parametrize(
+    ("filings", "is_folded"),
+    [
+        ([{"action": f"Open {LONG_ADDRESS}"}], True),
+        ([{"action": f"Call {LONG_ADDRESS}", **SEND_OR_DENY}], False),
+        ([{"action": "Call it", "options": [{"word": "go", "meaning": LONG_ADDRESS}, "deny"]}], False),
+        ([{"action": "Call it", "body": LONG_ADDRESS}], False),
+        ([{"action": "Call it", "item": f"{LONG_ADDRESS}{n}", **SEND_OR_DENY} for n in range(2)], False),
+    ],
+    ids=["task", "approval", "meaning", "short body", "differing item"],
+)
+def test_the_line_folds_no_address_that_an_approval_depends_on(agent, ana, filings, is_folded):
+    for filing in filings:
+        agent.files(**filing)
+    page = ana.get("/").text
+    assert f'href="{LONG_ADDRESS}' in page
+    assert ("Show the whole address" in page) == is_folded
 
 
 @pytest.mark.parametrize("part", ["body", "attachments"])

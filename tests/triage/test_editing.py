@@ -98,8 +98,8 @@ def test_an_edit_outlives_updates_and_a_reload_and_arrives_exactly(agent, opened
     row = agent.files("Send the reply", **DRAFT | {"body": LETTER.replace("\n", "\r\n")})
     page = opened(row, place)
     edit(page, "\nHello Ana,\n")
-    agent.edits(row, attempted=["a new attempt"])
-    expect(page.get_by_text("a new attempt")).to_be_visible()
+    agent.checks(row, passed=False, output="a new attempt")
+    expect(page.locator(".output", has_text="a new attempt")).to_be_visible()
     page.keyboard.type("1 2  ")
     page.reload()
     hold_time(page)
@@ -201,3 +201,23 @@ def test_a_masked_body_says_so_and_a_note_offers_only_what_can_be_done(agent, op
     page.get_by_label("Note").fill("Say 100")
     page.get_by_role("button", name="change the draft").click()
     expect(page.get_by_label("Your version")).to_be_focused()
+
+
+@pytest.mark.parametrize(("filing", "is_said"), [({"options": ["ship", "hold"]}, True), ({}, False)])
+def test_only_a_typed_note_on_an_approval_is_said_to_be_no_condition(agent, one_tab, filing, is_said):
+    agent.files("Ship it", **filing)
+    page = one_tab()
+    press(page, "j", "n")
+    remark = page.get_by_text("A note is no condition")
+    expect(remark).to_be_hidden()
+    page.keyboard.type("Only on Monday")
+    expect(remark).to_be_visible(visible=is_said)
+
+
+@pytest.mark.parametrize(("ending", "stays"), [("", False), ("\u200b", True)])
+def test_the_editor_replaces_the_draft_unless_that_has_hidden_characters(agent, opened, ending, stays):
+    page = opened(agent.files("Send the reply", **DRAFT | {"body": LETTER + ending}), "panel")
+    edit(page, "Mine")
+    expect(page.get_by_text("edit not sent")).to_be_visible()
+    expect(page.locator(".carried .body")).to_be_visible(visible=stays)
+    expect(page.locator(".editor .notice:visible")).to_have_count(0)

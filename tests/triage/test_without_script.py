@@ -126,7 +126,8 @@ def test_an_admin_erases_each_typed_part_after_a_confirmation(agent, person, adm
     person.post(f"/blockers/{row.id}/messages", {"text": "oops-message"}).raise_for_status()
     person.answers(row, "send", note="oops-note", values={"id": "oops-value"}, body="oopsedit")
     event = stored(row).events.latest("pk")
-    assert signed_in(person).post(f"/b/{row.id}/erase", {"event": event.pk, "part": "note"}).status_code == 403
+    note = {"event": event.pk, "part": "note"}
+    assert signed_in(person).post(f"/b/{row.id}/erase", note).status_code == 403
     expect(page_of(row).get_by_role("button", name="Erase")).to_have_count(0)
 
     page = page_of(row, admin)
@@ -137,5 +138,5 @@ def test_an_admin_erases_each_typed_part_after_a_confirmation(agent, person, adm
         expect(page.locator("#timeline")).to_contain_text(f"erased: ana's {part}")
     assert "oops" not in page.content()
     expect(page.locator("#asked")).to_contain_text("reopened A part of its answer was erased")
-    again = signed_in(admin).post(f"/b/{row.id}/erase", {"event": event.pk, "part": "note"}, follow=True)
+    again = signed_in(admin).post(f"/b/{row.id}/erase", note, follow=True)
     assert "erased already" in again.text

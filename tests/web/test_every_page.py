@@ -51,6 +51,8 @@ def samples(site, admin, new_agent, new_person, clock, configure):
     row = copy.files(
         (AWKWARD * 4)[:1000], **filing, attempted=attempted, impact="P0", filed_at=clock.ago(days=9)
     )
+    shown = picture(agent)
+    copy.edits(row, attachments=[shown])
     copy.files("الموافقة على الاسترداد", depends_on=[row.id], urgent=True, key="k")
     agent.files("Lift the freeze", impact="HIGH", key="k")
     copy.post("/heartbeat", {"every": "1h", "progress": LONG_WORD, "blocked_by": row.id}).raise_for_status()
@@ -77,7 +79,13 @@ def samples(site, admin, new_agent, new_person, clock, configure):
         via=Route.WEB,
     )
     link = issue_sign_in_link(person=person.model, via=Route.COMMAND)
-    return {"blocker_id": row.id, "agent_id": agent.model.pk, "token": link, "settled_id": settled.id}
+    return {
+        "blocker_id": row.id,
+        "attachment_id": shown,
+        "agent_id": agent.model.pk,
+        "token": link,
+        "settled_id": settled.id,
+    }
 
 
 def routes(patterns):
@@ -98,7 +106,7 @@ def whole_pages(client, samples):
         )
         response = client.get(address)
         assert response.status_code in (200, 204, 302, 405), f"{address} needs a sample"
-        if not response.streaming and response.text.lstrip().startswith("<!doctype"):
+        if not response.streaming and response.content.lstrip().startswith(b"<!doctype"):
             yield address
 
 
@@ -140,15 +148,17 @@ def test_every_page_is_accessible_in_both_themes_and_fits_a_phone(samples, admin
 
 @pytest.mark.timeout(400)
 def test_what_a_row_carries_is_accessible_and_fits_a_phone_while_it_is_answered(agent, admin, open_page):
-    address = f"https://example.com/{LONG_WORD}"
+    address = f"https://example.com/{LONG_WORD[:230]}"
     row = agent.files(
         f"Open {address}",
         item=address,
-        body=f"{AWKWARD}\n\n{AWKWARD}",
+        body=f"# {AWKWARD}\n\n- `{LONG_WORD}`\n\n|a|b|\n|-|-|\n|{LONG_WORD}|1|\n\n```\n{AWKWARD}\n```",
         editable=True,
         links=[{"url": address, "label": AWKWARD[-60:]}, "https://a.example"],
         attachments=[picture(agent)],
-        inputs=[{"name": kind, "type": kind, "label": LONG_WORD[:60]} for kind in ("text", "number", "secret")],
+        inputs=[
+            {"name": kind, "type": kind, "label": LONG_WORD[:60]} for kind in ("text", "number", "secret")
+        ],
     )
     agent.files("A short one", body=AWKWARD[-200:], inputs=[LONG_WORD[:40]])
     for who in (agent, admin):
