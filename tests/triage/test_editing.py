@@ -221,3 +221,29 @@ def test_the_editor_replaces_the_draft_unless_that_has_hidden_characters(agent, 
     expect(page.get_by_text("edit not sent")).to_be_visible()
     expect(page.locator(".carried .body")).to_be_visible(visible=stays)
     expect(page.locator(".editor .notice:visible")).to_have_count(0)
+
+
+def test_the_largest_draft_is_edited_and_arrives_exactly(agent, opened):
+    body = "".join(f"Zeile {n}: Grüße, {'ä' * 38}\n" for n in range(2_000))
+    row = agent.files("Send the reply", **DRAFT | {"body": body})
+    page = opened(row, "panel")
+    press(page, "e")
+    expect(page.get_by_label("Your version")).to_be_focused()
+    page.keyboard.insert_text("Hallo\n")
+    expect(page.locator(".difference ins").first).to_have_text("Hallo")
+    choose(page, "send")
+    expect(line(page, row)).to_contain_text("with an edit")
+    assert agent.reads(row).edited_body == f"Hallo\n{body}"
+
+
+def test_a_note_that_an_admin_erases_leaves_the_pages_that_are_open(agent, person, admin, open_page):
+    row = agent.files("Sign the form")
+    roots, anas = open_page(admin, f"/b/{row.id}"), open_page(person)
+    press(anas, "j", "Enter")
+    person.answers(row, "done", note="oops-note")
+    roots.get_by_role("button", name="Erase the note…").click()
+    expect(anas.locator("main")).to_contain_text("oops-note")
+    roots.get_by_role("button", name="Erase for good").click()
+    expect(roots.locator("#timeline")).to_contain_text("erased: ana's note")
+    for page in (roots, anas):
+        expect(page.locator("main")).not_to_contain_text("oops-note")
