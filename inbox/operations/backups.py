@@ -103,7 +103,12 @@ def _blank_secrets(backup: Path) -> None:
     """Their records stay, so that a restore knows which rows to reopen."""
     with closing(sqlite3.connect(backup)) as saved, saved:
         saved.execute("PRAGMA secure_delete=ON")
-        saved.execute(f"UPDATE {Secret._meta.db_table} SET ciphertext = ''")
+        table = Secret._meta.db_table
+        saved.execute(f"UPDATE {table} SET ciphertext = ''")
+        # SQLite leaves copies of a row that it has moved between pages. Emptying the table wipes its pages.
+        saved.execute(f"CREATE TEMP TABLE blanked AS SELECT * FROM {table}")
+        saved.execute(f"DELETE FROM {table}")
+        saved.execute(f"INSERT INTO {table} SELECT * FROM blanked")
 
 
 def _add_data_folder(backup: Path) -> None:

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from inbox.operations.backups import _blank_secrets
 from tests.support.callers import Caller
 from tests.support.live import LiveInbox
 
@@ -103,6 +104,17 @@ def test_a_backup_holds_no_secret_so_a_restore_asks_for_it_again(tmp_path, reque
 
         inbox.command("restore", str(backup), "--overwrite")
         assert (agent.reads(row).status, agent.reads(row)["values"]) == ("open", {})
+
+
+def test_a_backup_keeps_no_stale_copy_of_a_secret_in_its_pages(tmp_path):
+    backup = tmp_path / "backup"
+    with closing(sqlite3.connect(backup)) as saved, saved:
+        saved.execute("PRAGMA secure_delete=OFF")  # to leave a copy, as moving a row between pages does
+        saved.execute("CREATE TABLE inbox_secret (name, ciphertext)")
+        saved.executemany("INSERT INTO inbox_secret VALUES (?, ?)", [(name, name * 99) for name in "abcde"])
+        saved.execute("DELETE FROM inbox_secret WHERE name != 'a'")
+    _blank_secrets(backup)
+    assert not any(name.encode() * 20 in backup.read_bytes() for name in "abcde")
 
 
 def test_a_file_that_is_no_sound_backup_changes_nothing(live, tmp_path):
