@@ -111,3 +111,11 @@ def test_a_claim_that_is_replayed_never_takes_the_mark_for_the_value(slip, agent
     erases(admin, slip, "values.id")
     assert "oops-values.id" not in everything_stored()
     assert agent.post(f"/blockers/{slip.id}/close", {"claim": "mine"}).status_code == 409
+
+
+@pytest.mark.parametrize(("passed", "status"), [(False, "open"), (True, "closed")])
+def test_a_check_counts_only_once_the_secret_has_been_read(row, agent, passed, status):
+    agent.reads(row)
+    assert agent.checks(row, passed=passed).status == "answered"
+    assert secret(agent, row) == KEY
+    assert agent.checks(row, passed=passed).status == status

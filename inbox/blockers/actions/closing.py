@@ -63,6 +63,8 @@ def report_check(*, blocker_id: int, filer: Filer, passed: bool, output: str, vi
     save_fields(row, last_check=check, checks=row.checks + 1)
     record_event(row, Event.CHECKED, by=filer, via=via, detail="passed" if passed else "failed")
     lifecycle.mark_collected(row, via=via)
+    if row.values and row.secrets.filter(read_at=None).exists():
+        return row  # Closing or reopening would wipe a secret that the agent has yet to put to use.
     if passed and (row.verdict_fixes or (row.is_open and row.kind not in DECISION_KINDS)):
         lifecycle.close(row, CloseReason.CHECK, by=filer, via=via)
     elif not passed and knew_of_the_fix:
