@@ -181,7 +181,7 @@ class Row:
     def fixed(self) -> bool:
         """Whether the verdict says that the obstacle is gone."""
         word = (self.verdict or "").casefold()
-        if self.is_no(word):
+        if self.is_marked_no(word):
             return False
         return word == "done" or any(each.fixes and each.word.casefold() == word for each in self.options)
 
@@ -189,6 +189,10 @@ class Row:
         """Whether this word, as a verdict on this row, permits nothing."""
         same = (option for option in self.options if option.word.casefold() == word.casefold())
         return next(same, Option(word)).is_no
+
+    def is_marked_no(self, word: str) -> bool:
+        """A no by its filing, and not just by its spelling: "no" to "Is it down?" can be good news."""
+        return self.is_no(word) and not Option(word).is_no
 
     @property
     def approved_body(self) -> str | None:

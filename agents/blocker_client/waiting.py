@@ -268,4 +268,5 @@ def secret_route(name: str) -> str:
 
 def _spent(row: Row) -> Row:
     """The row without its verdict. A `decline` permits nothing, so any number of callers may have it."""
-    return row if (row.verdict or "").casefold() == "decline" else row.without_verdict()
+    is_declined = (row.verdict or "").casefold() == "decline" and row.is_no("decline")
+    return row if is_declined else row.without_verdict()

@@ -228,12 +228,14 @@ class Blocker(models.Model):
     @property
     def verdict_fixes(self) -> bool:
         chosen = options.find(self.options, self.verdict) if self.verdict else None
-        return chosen is not None and chosen["fixes"]
+        return chosen is not None and chosen["fixes"] and not chosen.get("declines")
 
     @property
     def was_refused(self) -> bool:
         """Sent back or declined."""
-        return self.answered_at is not None and options.folded(self.verdict) in ("", options.DECLINE)
+        if options.folded(self.verdict) == options.DECLINE:
+            return options.is_no(options.match(self.options, self.verdict))
+        return self.answered_at is not None and not self.verdict
 
     @property
     def own_place(self) -> str:

@@ -83,3 +83,16 @@ def test_a_second_value_is_refused_until_the_first_is_undone(agent, person):
 def test_an_edit_cannot_take_away_the_word_that_an_input_is_for(agent):
     row = agent.files("Refund it?", **REFUND)
     assert problem(agent.patch(f"/blockers/{row.id}", {"options": ["full"]})) == (422, "inputs[0].for")
+
+
+def test_a_decline_that_is_no_no_permits_one_act(agent, person):
+    filing = {"options": [{"word": "decline", "declines": False}, "pay"], "inputs": ["reason"], "exact": True}
+    row = person.answers(agent.files("Decline the invoice?", **filing), "decline", values={"reason": "late"})
+    agent.closes(row)
+    assert agent.files("Decline the invoice?", **filing).status == "open"
+
+
+def test_a_done_that_is_marked_as_a_no_claims_no_fix(agent, person):
+    row = agent.files("Go on?", options=["more", {"word": "done", "declines": True}])
+    agent.reads(person.answers(row, "done"))
+    assert agent.checks(row, passed=False).status == "answered"

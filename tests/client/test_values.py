@@ -229,3 +229,21 @@ def test_a_secret_is_printed_though_the_edit_cannot_be_saved(
     result = blocker(*ASK_FOR_KEY, "--body", str(draft), "--editable")
     assert (result.status, result.out) == (1, f"{KEY}\n")
     assert b"hunter2" not in kept_under(home) + result.err.encode()
+
+
+def test_a_decline_that_is_no_no_goes_to_one_caller(agent, person):
+    row = agent.file("Decline the invoice?", exact=True, options=[Option("decline", declines=False), "pay"])
+    person.answers(row.id, "decline")
+    assert [agent.take(row, 0).verdict for _ in range(2)] == ["decline", None]
+
+
+def test_a_no_by_default_can_still_say_that_the_obstacle_is_gone(agent, person):
+    row = agent.file("Is it still down?", options=["yes", Option("no", fixes=True)])
+    person.answers(row.id, "no")
+    assert agent.get(row.id).fixed
+
+
+def test_the_brief_prints_an_edit_with_its_own_line_ends(blocker, agent, person):
+    row = agent.file("Send it", body="a\r\nb\r\n", editable=True)
+    person.answers(row.id, "done", body="a\r\n\fc\r\n")
+    assert "```\na\r\n\fc\r\n\n```" in blocker("brief").out

@@ -12,7 +12,7 @@ from blocker_client import settings, state
 from blocker_client.commands.common import add_json_flag, duration, one_line, print_exactly, print_json, say
 from blocker_client.errors import BlockerError
 from blocker_client.messages import OnMessage
-from blocker_client.row import Option, Row
+from blocker_client.row import Row
 
 APPROVED, STILL_OPEN, NO_VERDICT, OTHER_VERDICT = 0, 3, 4, 5
 APPROVING_WORDS = ("approve", "done", "yes")
@@ -38,9 +38,7 @@ def add_waiting_arguments(parser: argparse.ArgumentParser) -> None:
 
 def approves(row: Row, word: str, args: argparse.Namespace) -> bool:
     named = {each.strip().casefold() for text in args.approve or APPROVING_WORDS for each in text.split(",")}
-    # An option marked as a no permits nothing. `--approve no`, for "Is it broken?", is meant as written.
-    is_marked_no = row.is_no(word) and not Option(word).is_no
-    return word.casefold() in named and not is_marked_no
+    return word.casefold() in named and not row.is_marked_no(word)
 
 
 def require_printable(name: str | None, inputs: Sequence[Mapping[str, Any]], *, has_body: bool) -> None:

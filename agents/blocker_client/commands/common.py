@@ -55,7 +55,7 @@ def print_markdown(name: str, text: str, *, as_json: bool) -> None:
     if as_json:
         print_json({name: text})
     else:
-        print(plain(text.rstrip()))
+        print_exactly(f"{text.rstrip()}\n")
 
 
 def say(message: str) -> None:
