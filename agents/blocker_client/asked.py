@@ -47,12 +47,15 @@ class AskedStore:
 
     def is_first_to_take(self, row: Row, claim: str) -> bool:
         """A restored inbox has forgotten the claims since its backup, and grants them again."""
-        name, answer = f"{row.id:d}-taken", f"{row.created_at} {row.answered_at}"
-        taken = self._read(name)
-        if taken.get("answer") == answer:
-            return taken.get("claim") == state.digest(claim)
-        self._write(name, {"answer": answer, "claim": state.digest(claim)})
+        if taker := self.taker_of(row):
+            return taker == state.digest(claim)
+        self._write(f"{row.id:d}-taken", {"answer": _stamp(row), "claim": state.digest(claim)})
         return True
+
+    def taker_of(self, row: Row) -> str:
+        """The hash of the claim under which this state folder took the row's answer. Empty if it has not."""
+        taken = self._read(f"{row.id:d}-taken")
+        return str(taken.get("claim")) if taken.get("answer") == _stamp(row) else ""
 
     def _read(self, name: str) -> dict[str, Any]:
         try:
@@ -68,6 +71,10 @@ class AskedStore:
             log.warning(
                 "A later `blocker wait` cannot check what was asked, since it was not kept: %s", error
             )
+
+
+def _stamp(row: Row) -> str:
+    return f"{row.created_at} {row.answered_at}"
 
 
 def _reads_as(row: Row, sent: Mapping[str, Any]) -> bool:

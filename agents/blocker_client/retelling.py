@@ -7,9 +7,7 @@ from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
-from blocker_client.row import Row
-
-_APPROVE_BY_DEFAULT = ("approve", "done", "yes")
+from blocker_client.row import APPROVING_WORDS, Row
 
 
 def print_command(row: Row, part: str, *, asked: str) -> str:
@@ -18,7 +16,7 @@ def print_command(row: Row, part: str, *, asked: str) -> str:
     `asked` is the digest to which `blocker wait` would hold the row on this machine.
     """
     words = ["blocker", "wait", str(row.id), "--print", part]
-    if (word := row.verdict) and not row.is_no(word) and word.casefold() not in _APPROVE_BY_DEFAULT:
+    if (word := row.verdict) and not row.is_no(word) and word.casefold() not in APPROVING_WORDS:
         words += [f"--approve={word}"] if word.startswith("-") else ["--approve", word]
     return _held(row, words, asked)
 

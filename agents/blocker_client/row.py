@@ -10,6 +10,7 @@ from typing import Any, Self
 from blocker_client.errors import Unreachable
 from blocker_client.state import digest as short_digest
 
+APPROVING_WORDS = ("approve", "done", "yes")  # unless a command is given others
 _NOES = ("decline", "deny", "reject", "no")
 
 

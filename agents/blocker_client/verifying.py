@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from blocker_client.asked import AskedStore
 from blocker_client.checks import CheckStore
 from blocker_client.errors import BlockerError, Refused, Unreachable, says_no_such_row
 from blocker_client.row import Row
@@ -30,6 +31,8 @@ class Verified:
     passed: bool | None
     output: str
     reopened: bool = False
+    #: The answer has values or an edit that nobody has taken yet, so the check was left for later.
+    postponed: bool = False
 
 
 def verify_all(client: Reporter, *, time_limit: float) -> list[Verified]:
@@ -54,9 +57,15 @@ def _verify(client: Reporter, store: CheckStore, blocker_id: int, time_limit: fl
         check = store.get(blocker_id)
         if check is None:
             return None
-        outcome = check.run(time_limit)
-        if not outcome.passed and row.status == "open" and (row := client.get(blocker_id)).fixed:
-            outcome = check.run(time_limit)  # the fix came while the check ran
+        outcome = None if row.fixed else check.run(time_limit)
+        if row.status == "open":
+            row = client.get(blocker_id)  # A fix may have come while the check ran.
+        if row.fixed and (row.values or row.edited) and not AskedStore(client.settings).taker_of(row):
+            # A pass would close the row and a failure would reopen it, with what the person typed unused.
+            why = f"Take what came with its answer first: `blocker wait {blocker_id} --close`."
+            return Verified(row, None, why, postponed=True)
+        if outcome is None or (row.fixed and not outcome.passed):
+            outcome = check.run(time_limit)
         after = client.report_check(blocker_id, passed=outcome.passed, output=outcome.output)
     except Unreachable:
         raise

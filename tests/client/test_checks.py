@@ -41,6 +41,17 @@ def test_a_done_that_did_not_work_reopens_the_row_with_the_output(blocker, agent
     assert "No such file" in result["row"]["last_check"]["output"]
 
 
+@pytest.mark.parametrize("passes", [True, False])
+def test_a_check_waits_until_a_typed_value_has_been_taken(blocker, agent, person, passes):
+    number = blocker("file", *ROTATE, "--input", "id").ok()
+    person.answers(int(number), "done", values={"id": "007"})
+    if passes:
+        Path("key.pem").touch()
+    assert "did not run; the row is answered: done, id=007" in blocker("verify").ok()
+    assert blocker("wait", number, "--close", "--print", "id").ok() == "007"
+    assert [result.row.status for result in agent.verify()] == ["closed" if passes else "open"]
+
+
 def test_ask_leaves_a_fixed_row_for_verify_and_still_gives_it_to_one_caller(agent, person):
     row = agent.file("Rotate the key", kind="infra", check="cat key.pem")
     person.answers(row.id, "done")

@@ -12,10 +12,9 @@ from blocker_client import settings, state
 from blocker_client.commands.common import add_json_flag, duration, one_line, print_exactly, print_json, say
 from blocker_client.errors import BlockerError
 from blocker_client.messages import OnMessage
-from blocker_client.row import Row
+from blocker_client.row import APPROVING_WORDS, Row
 
 APPROVED, STILL_OPEN, NO_VERDICT, OTHER_VERDICT = 0, 3, 4, 5
-APPROVING_WORDS = ("approve", "done", "yes")
 
 
 def add_waiting_arguments(parser: argparse.ArgumentParser) -> None:

@@ -37,4 +37,4 @@ def run(args: argparse.Namespace) -> int:
     if not results:
         say("There are no checks to run.")
     # A check that fails only means "still blocked". One that cannot run needs mending.
-    return 1 if any(result.passed is None for result in results) else 0
+    return 1 if any(result.passed is None and not result.postponed for result in results) else 0
