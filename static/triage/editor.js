@@ -35,6 +35,7 @@ export function followEditor(row, slot) {
   if (editor.dataset.key !== fresh.dataset.key) Object.assign(partOf(editor, "replaces"), { checked: false, value: fresh.dataset.key });
   editor.dataset.key = fresh.dataset.key;
   editor.toggleAttribute("data-editable", isEditable);
+  if (!isEditable) editor.querySelector(".problem").replaceChildren();
   originals.set(editor, isEditable ? original : null);
   const edit = editOf(row);
   // The agent may have revised its draft to just what was typed.

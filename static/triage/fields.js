@@ -78,7 +78,7 @@ export function choose(row, word) {
   const button = buttonFor(row, word);
   row.querySelector(".chosen")?.remove();
   if (!button || !fieldsFor(row, word).length) return;
-  const hint = Object.assign(document.createElement("p"), { className: "help chosen", textContent: `Enter answers “${word}”.` });
+  const hint = Object.assign(document.createElement("p"), { className: "help chosen", textContent: `Press Enter to answer “${word}”.` });
   row.querySelector(".fields").after(hint);
 }
 

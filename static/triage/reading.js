@@ -5,8 +5,13 @@ import { fieldsFor } from "./fields.js";
 import { haveBeenOpenAWhile, noteOpening } from "./guards.js";
 import { expand, isExpanded, isLagging } from "./panel.js";
 import { arePicturesShown, hasItsValues } from "./reply.js";
-import { numbers } from "./rows.js";
+import { allRows, numbers } from "./rows.js";
 import { announce, complain, dismiss } from "./toast.js";
+
+// The selection's bar and a toast cover this much of the window's foot.
+const COVERED_PIXELS = 200;
+// By row, the question whose panel has been on the screen.
+const seen = new WeakMap();
 
 const wordOn = (row, word) => [...row.querySelectorAll(".answer .word")].find(({ value }) => value.toLowerCase() === word.toLowerCase());
 const needsValues = (row, word) => Boolean(wordOn(row, word)?.matches("[data-needs-values]"));
@@ -66,5 +71,29 @@ export function mayApproveTogether(rows, word) {
     expand(row).then(() => noteOpening(row));
   }
   if (unread.length) return refuse(`the line of ${numbers(unread)} cannot show all that you would approve. Read it, then answer again.`);
-  return isAllShown(rows);
+  return isAllShown(rows) && haveBeenOnScreen(rows);
 }
+
+const decidedOn = (row) => [".carried", ".editor[open]", ".evidence"].map((part) => row.querySelector(part)).find((part) => part?.checkVisibility());
+
+function noteSeen() {
+  for (const row of allRows().filter((each) => isExpanded(each) && !isLagging(each))) {
+    const { top, bottom } = (decidedOn(row) ?? row).getBoundingClientRect();
+    if (bottom > 0 && top < Math.max(innerHeight - COVERED_PIXELS, innerHeight / 2)) seen.set(row, row.dataset.question);
+  }
+}
+
+/** The bar opens panels wherever they are, so one may be open and far out of sight. */
+function haveBeenOnScreen(rows) {
+  noteSeen();
+  const unseen = rows.filter((row) => row.querySelector("[name=unread]") && seen.get(row) !== row.dataset.question);
+  if (!unseen.length) return true;
+  const [first] = unseen;
+  first.scrollIntoView({ block: "start" });
+  decidedOn(first)?.scrollIntoView({ block: "nearest" });
+  seen.set(first, first.dataset.question);
+  noteOpening(first);
+  return refuse(`you have not seen ${numbers(unseen)} yet. Read #${first.dataset.id} here, then answer again.`);
+}
+
+addEventListener("scroll", noteSeen, { passive: true });

@@ -5,11 +5,11 @@ import { dropUnneededValues, returnValues } from "./fields.js";
 import { byKeyboard, expectRow, forgive, mayAct, mayAnswer } from "./guards.js";
 import { allSent, send } from "./live.js";
 import { clearNote, clearSentNote, hasDraft, saveDraft, showSecretWarning } from "./notes.js";
-import { collapse, expand, noteOf, restoreDraft } from "./panel.js";
+import { collapse, expand, isExpanded, noteOf, restoreDraft } from "./panel.js";
 import { mayApprove, mayApproveTogether } from "./reading.js";
 import { mayDropEdits, putAwaySent, showProblem, whyNotSent } from "./reply.js";
 import { home } from "./request.js";
-import { current, focusOn, isOpen, nextOpen, rowNumbered } from "./rows.js";
+import { current, focusOn, isInView, isOpen, nextOpen, rowNumbered } from "./rows.js";
 import { barNote, bulk, select, selectedRows, takeLosses } from "./selection.js";
 import { announce, complain, dismiss, tell } from "./toast.js";
 import { isWriting } from "./typing.js";
@@ -79,10 +79,15 @@ function perform(path, values, rows, form) {
     if (step in UNDONE_BY && done.length) {
       undoable.push({ step: UNDONE_BY[step], names: done.map((id) => names.get(id)) });
       if (settles) putNotesAway(form, values.get("note"), done, { isWhole: !outcome.problem });
-      for (const row of done.map(rowNumbered).filter(Boolean)) {
+      const finished = done.map(rowNumbered).filter(Boolean);
+      const read = finished.find((row) => isExpanded(row) && isInView(row));
+      const followed = [read, current()].filter((row) => read && row && isInView(row));
+      for (const row of finished) {
         if (settles) putAwaySent(row, values);
         collapse(row);
       }
+      // Closing a tall panel would leave the reader several rows further down, with the answer out of sight.
+      for (const row of followed) row.scrollIntoView({ block: "nearest" });
     }
     if (step === "ask" && done.length) {
       clearSentNote(form, values.get("note"));

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inbox.triage.rules.bodies import shown_body
-from inbox.triage.rules.diffs import read_diff
+from inbox.triage.rules.diffs import diff_html, read_diff
 from inbox.triage.rules.edits import changes_html
 from tests.triage.markup import Markup, inside
 
@@ -134,3 +134,11 @@ def test_an_edit_shows_a_changed_line_end_and_folds_the_lines_that_stay():
 def test_an_edit_too_large_to_compare_still_shows_all_its_new_text():
     before, after = "a b " * 25_000, "b b a " * 17_000
     assert inside("div", changes_html(before, after)) == [f"-{before}", f"+{after}"]
+
+
+def test_a_diff_of_several_files_counts_and_names_them_first():
+    files = [f"--- a/<{n}>\n+++ b/<{n}>\n@@ -1 +1 @@\n-a\n+b\n" for n in range(10)]
+    first = diff_html("".join(files)).partition("</p>")[0]
+    assert "10 files" in first
+    assert "&lt;7&gt;</span> and 2 more" in first
+    assert "file-list" not in diff_html(files[0])

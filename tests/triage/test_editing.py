@@ -87,6 +87,9 @@ def test_the_bar_opens_long_bodies_before_it_approves_them(agent, one_tab):
     page = one_tab()
     press(page, "j", "x", "j", "x", "1")
     expect(page.locator(".carried .body")).to_have_count(2)
+    line(page, rows[1]).locator(".body").evaluate(
+        "body => new Promise((done) => (body.scrollIntoView(), requestAnimationFrame(done)))"
+    )
     let_pass(page, 2)
     page.locator("#bulk").get_by_role("button", name="send", exact=True).first.click()
     expect(toast(page)).to_contain_text("Answered 2 rows")
@@ -247,3 +250,47 @@ def test_a_note_that_an_admin_erases_leaves_the_pages_that_are_open(agent, perso
     expect(roots.locator("#timeline")).to_contain_text("erased: ana's note")
     for page in (roots, anas):
         expect(page.locator("main")).not_to_contain_text("oops-note")
+
+
+@pytest.mark.parametrize("how", ["tap", "key"])
+def test_an_answer_from_a_tall_panel_leaves_the_reader_at_its_row(agent, one_tab, how):
+    row = agent.files("Send the reply", **DRAFT | {"body": LETTER * 4})
+    following, *_ = [agent.files(f"Sign form {letter}") for letter in "ABCDEFGHIJ"]
+    page = one_tab(**PHONE)
+    press(page, "j", "e")
+    expect(page.get_by_label("Your version")).to_be_focused()
+    page.keyboard.type("Oh. ")
+    expect(page.locator(".difference")).to_contain_text("Oh.")
+    let_pass(page, 2)
+    if how == "tap":
+        word(page, row, "send").tap()
+    else:
+        press(page, "Escape", "1")
+    expect(line(page, row).get_by_text("with an edit")).to_be_in_viewport()
+    expect(line(page, following)).to_be_in_viewport()
+
+
+def test_a_selection_approves_no_body_that_was_never_on_the_screen(agent, one_tab):
+    rows = [agent.files(f"Write to {name}", **DRAFT | {"body": LETTER * 9}) for name in ("Al", "Cy")]
+    page = one_tab()
+    press(page, "j", "x", "j", "x", "1")
+    expect(page.locator(".carried .body")).to_have_count(2)
+    send = page.locator("#bulk").get_by_role("button", name="send", exact=True).first
+    let_pass(page, 2)
+    send.press("Enter")
+    expect(toast(page)).to_contain_text(f"you have not seen #{rows[1].id} yet")
+    expect(line(page, rows[1]).locator(".body")).to_be_in_viewport()
+    assert all(stored(row).is_open for row in rows)
+    let_pass(page, 2)
+    send.press("Enter")
+    expect(toast(page)).to_contain_text("Answered 2 rows")
+
+
+@everywhere
+def test_an_editor_says_when_someone_else_has_answered_without_an_edit(agent, bo, opened, place):
+    row = agent.files("Send the reply", **DRAFT)
+    page = opened(row, place)
+    edit(page, "Mine")
+    bo.answers(row, "deny")
+    expect(page.get_by_text("Your edit was not sent")).to_be_visible()
+    expect(page.get_by_label("Your version")).to_have_value("Mine")

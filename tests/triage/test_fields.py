@@ -27,7 +27,7 @@ def opened(one_tab):
         page = one_tab(f"/b/{row.id}" if place == "page" else "/", **options)
         if place == "panel":
             press(page, "j", "Enter")
-            expect(page.locator(".opened .evidence")).to_be_visible()
+            expect(page.locator(".opened .evidence")).to_be_attached()
         return page
 
     return open_
@@ -151,3 +151,12 @@ def test_an_address_in_an_action_opens_from_the_line_and_stays_short(agent, one_
         line(page, row).locator(".action a").tap()
     tab.value.wait_for_url("**/healthz?state=x*")
     expect(page.locator(".opened")).to_have_count(0)
+
+
+def test_a_field_says_what_is_missing_so_no_remark_stands_above_it(agent, one_tab):
+    row = agent.files("Map the price", **PRICE_ID)
+    page = one_tab()
+    word(page, row, "done").click()
+    expect(page.locator(".words .options")).to_be_visible()
+    expect(page.get_by_text("Press Enter to answer “done”.")).to_be_visible()
+    expect(page.get_by_text("The agent did not say")).to_have_count(0)

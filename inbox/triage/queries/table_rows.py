@@ -141,10 +141,11 @@ class Line:
 
     @property
     def carried_version(self) -> str:
-        """Differs when the body, the links or the pictures should be shown afresh."""
+        """Differs when the body, its editor, the links or the pictures should be shown afresh."""
         row = self.row
         facts = (self.question, self.hides_a_difference, row.links, row.edit_key, row.values, row.pruned_at)
-        return sha256_hex(repr(facts))[:16]
+        takes_edit = row.is_open and row.can_edit
+        return sha256_hex(repr((facts, takes_edit)))[:16]
 
 
 def options_signature(options: Sequence[Option]) -> str:

@@ -11,6 +11,7 @@ from inbox.triage.rules.links import linked
 
 Kind = Literal["meta", "hunk", "same", "plus", "minus"]
 
+_LISTED = 8
 _HUNK = re.compile(r"@@ -([0-9]{1,9})(?:,([0-9]{1,9}))? \+([0-9]{1,9})(?:,([0-9]{1,9}))? @@")
 _KINDS: dict[str, Kind] = {"+": "plus", "-": "minus", " ": "same", "": "same", "\r": "same"}
 
@@ -104,7 +105,18 @@ def diff_html(text: str) -> str:
     # Where only some lines end with a CR, that may be the very change.
     if text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")
-    return "".join(piece for file in read_diff(text) for piece in _file_html(file))
+    files = read_diff(text)
+    return _file_list(files) + "".join(piece for file in files for piece in _file_html(file))
+
+
+def _file_list(files: list[File]) -> str:
+    """Without it, the first file's name and counts pass for those of the whole diff."""
+    names = [file.name for file in files if file.name]
+    if len(names) < 2:
+        return ""
+    listed = ", ".join(f'<span dir="ltr">{revealed(shorten(name, 60))}</span>' for name in names[:_LISTED])
+    rest = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+    return f'<p class="file-list added"><b>{len(names)} files:</b> {listed}{rest}</p>'
 
 
 def _file_html(file: File) -> Iterator[str]:
