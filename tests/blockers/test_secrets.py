@@ -101,6 +101,18 @@ def test_an_erased_part_is_gone_and_an_answer_that_rested_on_it_is_asked_again(s
         erases(admin, slip, part)
 
 
+@pytest.mark.parametrize(("part", "status"), [("note", "answered"), ("edit", "open"), ("values.id", "open")])
+@pytest.mark.parametrize("which", ["first", "last"])
+def test_erasing_reaches_an_answer_that_was_undone_and_given_again(slip, person, admin, part, status, which):
+    undo_answer(blocker_id=slip.id, by=person.model, via=Route.WEB)
+    again = {"note": "oops-note", "body": "oops-edit", "values": {"id": "oops-values.id"}}
+    person.answers(person.reads(slip), "done", **again)
+    event = getattr(Event.objects.filter(kind=Event.ANSWERED).order_by("pk"), which)()
+    erase(blocker_id=slip.id, event_id=event.pk, part=part, by=admin.model, via=Route.WEB)
+    assert f"oops-{part}" not in everything_stored()
+    assert admin.reads(slip).status == status
+
+
 def test_only_an_admin_erases(slip, person):
     with pytest.raises(Forbidden):
         erases(person, slip, "note")

@@ -33,17 +33,19 @@ def erase(*, blocker_id: int, event_id: int, part: str, by: Person, via: Route) 
         raise NotFound(
             "There is nothing of the kind to erase. It may have been erased already.", field="part"
         )
-    stands = row.answered_at is not None and event == row.events.filter(kind__in=_ANSWERS).latest("pk")
     what = f"value of {part.removeprefix(_VALUE)}" if part.startswith(_VALUE) else part
     record_event(row, Event.ERASED, by=by, via=via, detail=f"{event.actor}'s {what}")
-    if part in ("note", "message"):
-        save_fields(event, detail=event.detail.removesuffix(_text_of(event)) + ERASED)
-        if stands:
+    answers = list(row.events.filter(kind__in=_ANSWERS).order_by("pk"))
+    # An answer that was undone and given again holds the same text twice.
+    typed = _typed(event, part)
+    copies = [each for each in answers if part in erasable(each) and _typed(each, part) == typed] or [event]
+    for copy in copies:
+        _erase_from(copy, part)
+    if row.answered_at is not None and answers[-1] in copies:
+        if part == "note":
             save_fields(row, note=ERASED)
-    else:
-        _erase_from_answer(event, part)
-        if stands:
-            _withdraw(row, event, by=by, via=via)
+        else:
+            _withdraw(row, answers[-1], by=by, via=via)
     transaction.on_commit(_empty_the_log, robust=True)
     return row
 
@@ -54,9 +56,18 @@ def _text_of(event: Event) -> str:
     return event.detail if event.kind in (Event.RETURNED, Event.ASKED) else ""
 
 
-def _erase_from_answer(event: Event, part: str) -> None:
+def _typed(event: Event, part: str) -> object:
     answer = event.answer or {}
     if part == "edit":
+        return BodyText.objects.filter(key=answer["edit"]).values_list("text", flat=True).first()
+    return answer["values"][part.removeprefix(_VALUE)] if part.startswith(_VALUE) else _text_of(event)
+
+
+def _erase_from(event: Event, part: str) -> None:
+    answer = event.answer or {}
+    if part in ("note", "message"):
+        save_fields(event, detail=event.detail.removesuffix(_text_of(event)) + ERASED)
+    elif part == "edit":
         BodyText.objects.filter(key=answer["edit"]).update(text=ERASED)
         save_fields(event, answer=answer | {"edit": ""})
     else:
