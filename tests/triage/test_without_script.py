@@ -4,6 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from inbox.triage.views import contexts
 from tests.triage.support import AMOUNT, DRAFT, KEY_AND_AMOUNT, LETTER, PRICE_ID, signed_in, stored, word
 
 
@@ -140,3 +141,18 @@ def test_an_admin_erases_each_typed_part_after_a_confirmation(agent, person, adm
     expect(page.locator("#asked")).to_contain_text("reopened A part of its answer was erased")
     again = signed_in(admin).post(f"/b/{row.id}/erase", note, follow=True)
     assert "erased already" in again.text
+
+
+@pytest.mark.parametrize("page", ["/b/{}", "/b/{}/evidence"])
+def test_a_page_shows_the_question_that_it_is_stamped_with(agent, person, client, monkeypatch, page):
+    row, read_lines = agent.files("Send the reply", body="The first draft"), contexts.as_lines
+
+    def after_a_revision(*ids, **how):
+        agent.edits(row, body="The second draft")
+        return read_lines(*ids, **how)
+
+    monkeypatch.setattr(contexts, "as_lines", after_a_revision)
+    client.force_login(person.model)
+    shown = client.get(page.format(row.id))
+    assert shown.context["row"].revision == shown.context["line"].row.revision == 2
+    assert "The second draft" in shown.text

@@ -94,10 +94,11 @@ def find_row(blocker_id: int) -> Blocker:
 
 
 def row_evidence(request: PageRequest, blocker_id: int) -> Context:
-    row = find_row(blocker_id)
+    line = as_lines([find_row(blocker_id).pk], now=timezone.now())[blocker_id]
+    row = line.row  # One reading for both, or an old question could be shown under a new one's stamp.
     return {
         "row": row,
-        "line": as_lines([row.pk], now=timezone.now())[row.pk],
+        "line": line,
         "earlier": earlier_answers(row),
         "conversation": messages_of([row])[row.pk],
         "typed": Typed(),
