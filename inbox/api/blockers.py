@@ -29,7 +29,7 @@ _IDEMPOTENCY_KEY = {
 IDEMPOTENT_SPEC = {"parameters": [_IDEMPOTENCY_KEY]}
 _NO_NOTE = bodies.CloseBody(claim="", digest="")
 
-router = Router(tags=["blockers"])
+router = Router(tags=["blockers"], by_alias=True)
 agents_only, people_only = AgentToken(), PersonToken()
 
 

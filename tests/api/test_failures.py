@@ -43,3 +43,9 @@ def test_a_missing_column_is_a_500_whose_log_has_its_cause(person, client, caplo
 def test_no_route_of_the_api_asks_for_a_csrf_token(db, path, status):
     reply = Client(enforce_csrf_checks=True).post(f"/api/v1/{path}")
     assert (reply.status_code, "json" in reply["Content-Type"]) == (status, True)
+
+
+def test_the_spec_names_fields_as_the_replies_do(agent):
+    schemas = agent.get("/openapi.json").json()["components"]["schemas"]
+    assert "from" in schemas["Message"]["required"]
+    assert "for" in schemas["InputField"]["required"]

@@ -49,6 +49,7 @@ class Scene:
         return next(each for each in iter(self.asking.stderr.readline, b"") if words in each)
 
     def chooses(self, word):
+        expect(self.page.get_by_text("Loading…")).to_have_count(0)  # the words then move into the panel
         let_pass(self.page, 2)
         self.page.get_by_role("button", name=word, exact=True).last.click()
 
