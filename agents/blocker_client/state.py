@@ -127,7 +127,7 @@ def forget_old(folder: AnyPath, *, days: float) -> None:
 
 
 @contextmanager
-def locked(path: AnyPath, *, timeout: float | None = None) -> Iterator[None]:
+def locked(path: AnyPath, *, timeout: float | None = None, pause: float = 0.01) -> Iterator[None]:
     """Hold a lock file against other threads and processes; raise `Busy` after `timeout` seconds.
 
     The system lets go when the process dies, so no lock is ever stale.
@@ -140,7 +140,7 @@ def locked(path: AnyPath, *, timeout: float | None = None) -> Iterator[None]:
         while not _try_lock(descriptor):
             if timeout is not None and time.monotonic() - started >= timeout:
                 raise Busy(f"Another process holds {path}.")
-            time.sleep(0.01)
+            time.sleep(pause)
         yield
     finally:
         os.close(descriptor)

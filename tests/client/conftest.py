@@ -14,6 +14,7 @@ import pytest
 from blocker_client import Client
 from blocker_client.cli import main
 from tests.client.front import Front
+from tests.client.prompting import Hooks, end_keepers, git
 from tests.support.callers import Caller
 from tests.support.processes import eventually
 
@@ -134,3 +135,12 @@ def answered(agent, person, meanwhile):
         return person.answers(number, word, **fields)
 
     return lambda word, after=lambda: True, **fields: meanwhile(lambda: answer(word, after, fields))
+
+
+@pytest.fixture
+def hooks(agent, home):
+    """Of a conversation in a repository named `work`."""
+    git("init --quiet --initial-branch main")
+    yield (conversation := Hooks())
+    conversation.end()
+    end_keepers(home)

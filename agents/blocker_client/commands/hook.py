@@ -1,4 +1,4 @@
-"""`blocker hook`: the hook that Claude Code calls. `cli.main` takes a short cut past this module."""
+"""`blocker hook`: the hook that Claude Code and Codex call. `cli.main` takes a short cut past this module."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
-"""The Claude Code hook: the brief when a session starts; new answers, refusals and loops after a tool call.
+"""The hook of Claude Code and Codex. What it does depends on the event.
 
 It runs after every tool call, so it imports the client only when it is time to ask the inbox. Whatever goes
-wrong, it prints one JSON object or nothing, and exits 0.
+wrong, it prints one JSON object or nothing, and exits 0. Only to wake an idle conversation does it exit 2.
 """
 
 from __future__ import annotations
@@ -16,20 +16,26 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Payload = dict[str, Any]
-    Adviser = Callable[[Payload], str | None]
+    from blocker_client.hook.payloads import Payload
+
+    Step = Callable[[Payload], str | None]
+
+_WAKE = 2
 
 
 def run_hook(state_dir: str | None = None) -> int:
     settings.fall_back_on_state_dir(state_dir)
     if sys.stdin is None or sys.stdin.isatty():
         print(
-            "blocker hook reads Claude Code's JSON on standard input. See `blocker setup`.", file=sys.stderr
+            "blocker hook reads a coding agent's JSON on standard input. See `blocker setup`.",
+            file=sys.stderr,
         )
         return 0
     try:
-        reply = respond(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")))
-        if reply:
+        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+        if payload.get("hook_event_name") == "Stop":
+            return _wait_while_idle(payload)
+        if reply := respond(payload):
             print(json.dumps(reply), flush=True)
     except Exception as error:
         _complain(error)
@@ -38,20 +44,36 @@ def run_hook(state_dir: str | None = None) -> int:
 
 def respond(payload: Payload) -> dict[str, Any] | None:
     event = payload.get("hook_event_name")
-    advisers: tuple[Adviser, ...] = ()
-    if event == "SessionStart":
-        advisers = (_brief,)
-    elif event in ("PostToolUse", "PostToolUseFailure"):
-        advisers = (_refusal, _loop, _answers)
-    if context := "\n\n".join(filter(None, (_consult(adviser, payload) for adviser in advisers))):
-        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
-    return None
+    output: dict[str, object]
+    if event == "PermissionRequest":
+        from blocker_client.prompts.deciding import decide
+
+        output = {"decision": decide(payload)}
+    else:
+        said = [_consult(step, payload) for step in _steps(event)]
+        output = {"additionalContext": "\n\n".join(filter(None, said))}
+    return {"hookSpecificOutput": {"hookEventName": event, **output}} if any(output.values()) else None
 
 
-def _consult(adviser: Adviser, payload: Payload) -> str | None:
-    """One adviser's fault must not silence the others."""
+def _steps(event: object) -> tuple[Step, ...]:
+    """Each may return words for the model."""
+    from blocker_client.hook import denials
+    from blocker_client.prompts import pending
+
+    if event == "PostToolBatch":
+        return (pending.after_batch, denials.warning)
+    from blocker_client.hook import awaited, news, refusals
+
+    if event in ("PostToolUse", "PostToolUseFailure"):
+        notes = (denials.note_that_it_ran, awaited.note_call)
+        return (*notes, pending.after_call, refusals.warning, _loop, news.new_answers)
+    return (news.brief, _tidy_up) if event == "SessionStart" else ()
+
+
+def _consult(step: Step, payload: Payload) -> str | None:
+    """One step's fault must not silence the others."""
     try:
-        return adviser(payload)
+        return step(payload)
     except Exception as error:
         _complain(error)
         return None
@@ -61,25 +83,28 @@ def _complain(error: Exception) -> None:
     print(f"blocker hook: {type(error).__name__}: {error}", file=sys.stderr)
 
 
-def _brief(payload: Payload) -> str | None:
-    from blocker_client.hook.news import brief
+def _wait_while_idle(payload: Payload) -> int:
+    from blocker_client.hook.waking import wake_on_news
 
-    return brief(payload)
-
-
-def _answers(payload: Payload) -> str | None:
-    from blocker_client.hook.news import new_answers
-
-    return new_answers(payload)
-
-
-def _refusal(payload: Payload) -> str | None:
-    from blocker_client.hook.refusals import warning
-
-    return warning(payload)
+    if words := wake_on_news(payload):
+        print(words, file=sys.stderr, flush=True)
+    return _WAKE if words else 0
 
 
 def _loop(payload: Payload) -> str | None:
+    from blocker_client.hook import awaited
     from blocker_client.stuck.conversation import observe_tool_call
 
-    return observe_tool_call(payload)
+    if advice := observe_tool_call(payload):
+        awaited.note_advice(payload, advice)
+    return advice
+
+
+def _tidy_up(payload: Payload) -> None:
+    from blocker_client.hook import denials, waking
+    from blocker_client.prompts import keeper
+
+    denials.forget_old()
+    if payload.get("source") != "compact":  # the same conversation goes on
+        waking.end_earlier_wait(payload)
+    keeper.keep_abandoned()

@@ -16,6 +16,7 @@ from blocker_client.errors import BlockerError
 from blocker_client.filing import cut
 from blocker_client.hook import wording
 from blocker_client.hook.news import MESSAGE
+from blocker_client.prompts.pending import KEY_PREFIX
 from blocker_client.retelling import unanswered_messages
 from blocker_client.row import Row
 from blocker_client.settings import Settings
@@ -65,6 +66,7 @@ def _collect(client: Client, *, with_brief: bool) -> News:
     rows = client.list(status=("open", "answered", "returned"), limit=_MOST_ROWS)
     if len(rows) == _MOST_ROWS:  # open rows must not crowd the answers out
         rows += client.list(status=("answered", "returned"), limit=_MOST_ROWS)
+    rows = [row for row in rows if not (row.key or "").startswith(KEY_PREFIX)]  # their own hooks take those
     news = News({state.digest(words): f"- {cut(words, 800)}" for words in flushed.refused})
     checked = set(CheckStore(client.settings).ids())
     asked = AskedStore(client.settings)
@@ -90,7 +92,14 @@ def _lines(row: Row, asked: AskedStore, *, has_check: bool) -> dict[str, str]:
     if row.status == "open":
         return {_stamp(row, each): wording.message(row, each) for each in unanswered_messages(row)}
     line = wording.answer(row, asked=asked.digest_for(row.id), has_check=has_check)
-    return {f"{row.id}/{row.revision}/{row.answered_at}": line}
+    return dict.fromkeys(stamps_of(row), line)
+
+
+def stamps_of(row: Row) -> list[str]:
+    """One for each piece of a row's news. A row that is answered anew gets a new one."""
+    if row.status == "open":
+        return [_stamp(row, each) for each in unanswered_messages(row)]
+    return [f"{row.id}/{row.revision}/{row.answered_at}"]
 
 
 def _stamp(row: Row, message: Mapping[str, Any]) -> str:

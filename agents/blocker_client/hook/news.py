@@ -80,6 +80,17 @@ def new_answers(payload: dict[str, Any]) -> str | None:
     return None
 
 
+def is_worth_waking_for(current: settings.Settings, payload: dict[str, Any], stamps: list[str]) -> bool:
+    """True once, and not for what the conversation has been told."""
+    path = _conversation_path(current, payload)
+    with state.locked(os.path.join(os.path.dirname(path), "lock")):
+        record = _read(path)
+        woken = record.get("woken", [])
+        if new := set(stamps).difference(record.get("told", ()), woken):
+            state.write_json(path, {**record, "woken": [*woken, *new]}, durable=False)
+    return bool(new)
+
+
 def _answers(current: settings.Settings) -> dict[str, str]:
     """A line for each answer that is not closed yet, by a stamp that changes if the row is answered anew."""
     path = _answers_path(current)

@@ -5,6 +5,8 @@ Plain substring searches, because compiling patterns would cost more than the re
 
 from __future__ import annotations
 
+from blocker_client.hook.payloads import texts_in
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -73,17 +75,17 @@ def _outputs(payload: dict[str, Any]) -> list[str]:
     if tool.startswith("mcp__blocker") or payload.get("is_interrupt"):
         return []
     if payload.get("hook_event_name") == "PostToolUseFailure":
-        return _texts(payload.get("error"))
+        return texts_in(payload.get("error"))
     if tool in _QUOTING_TOOLS:
         return []
     arguments = payload.get("tool_input")
     command = arguments.get("command") if isinstance(arguments, dict) else None
     if isinstance(command, str):
         if _only_quotes(command):
-            return _texts(response.get("stderr")) if isinstance(response, dict) else []
-        return _texts(response)
+            return texts_in(response.get("stderr")) if isinstance(response, dict) else []
+        return texts_in(response)
     # Another tool's long reply is a document; a refusal is short.
-    texts = _texts(response)
+    texts = texts_in(response)
     return texts if sum(map(len, texts)) <= _SHORT_REPLY else []
 
 
@@ -99,13 +101,6 @@ def _only_quotes(command: str) -> bool:
             steps[-1] += character
     starts = tuple(f"{name} " for name in _QUOTING_COMMANDS)
     return all(f"{step.strip()} ".startswith(starts) for step in steps if step.strip())
-
-
-def _texts(value: object) -> list[str]:
-    if isinstance(value, str):
-        return [value]
-    members = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [text for member in members for text in _texts(member)]
 
 
 def _refusal_in(output: str) -> str | None:

@@ -20,7 +20,7 @@ def answer(row: Row, *, asked: str, has_check: bool) -> str:
 
     verdict = f"was answered `{row.verdict}`" if row.verdict else "was sent back with no verdict"
     # Several rows may differ only in this.
-    missing = f" (missing: {_fitted(row.missing, _ROOM_FOR_A_NAME)})" if row.missing else ""
+    missing = f" (missing: {fitted(row.missing, _ROOM_FOR_A_NAME)})" if row.missing else ""
     parts = [f"- {_name(row)}{missing} {verdict} by {row.answered_by}."]
     if has_check and row.fixed:
         parts.append("Do not close it: run `blocker verify`.")
@@ -31,20 +31,20 @@ def answer(row: Row, *, asked: str, has_check: bool) -> str:
             parts.append(
                 f"Secret {name}: before you close the row, pipe {command(name)} to where it is needed."
             )
-        elif len(quoted := _quoted(value)) <= _ROOM_FOR_A_VALUE:
-            parts.append(f"Value {name}: {quoted}.")
+        elif len(exact := quoted(value)) <= _ROOM_FOR_A_VALUE:
+            parts.append(f"Value {name}: {exact}.")
         else:
             parts.append(f"Value {name}: run {command(name)}.")
     if row.note:
-        if (quoted := _fitted(row.note, _ROOM_FOR_A_NOTE)) != f'"{row.note}"':
+        if (note := fitted(row.note, _ROOM_FOR_A_NOTE)) != f'"{row.note}"':
             parts.append(f"`{note_command(row, asked=asked)}` prints the note whole.")
-        parts.append(f"Note: {quoted}")
+        parts.append(f"Note: {note}")
     return " ".join(parts)
 
 
 def message(row: Row, sent: Mapping[str, Any]) -> str:
-    text = _fitted(sent["text"], _ROOM_FOR_A_MESSAGE)
-    rest = "" if text == _quoted(sent["text"]) else " `blocker brief` has all of it."
+    text = fitted(sent["text"], _ROOM_FOR_A_MESSAGE)
+    rest = "" if text == quoted(sent["text"]) else " `blocker brief` has all of it."
     return (
         f"- {_name(row)} has no verdict yet, and {sent['from']} asks: {text}{rest} "
         f"Reply with send_message or `blocker reply {row.id} TEXT`, and leave the row open."
@@ -52,17 +52,17 @@ def message(row: Row, sent: Mapping[str, Any]) -> str:
 
 
 def _name(row: Row) -> str:
-    return f"#{row.id} {_fitted(row.action, _ROOM_FOR_A_NAME)}"
+    return f"#{row.id} {fitted(row.action, _ROOM_FOR_A_NAME)}"
 
 
-def _fitted(text: str, room: int) -> str:
+def fitted(text: str, room: int) -> str:
     """Quoted, and cut in the middle until that fits."""
     limit = room
-    while len(quoted := _quoted(cut(text, limit))) > room:
+    while len(shown := quoted(cut(text, limit))) > room:
         limit = limit * 3 // 4
-    return quoted
+    return shown
 
 
-def _quoted(value: object) -> str:
+def quoted(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text)

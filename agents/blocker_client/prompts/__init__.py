@@ -1,0 +1,1 @@
+"""A coding agent's own permission prompts, answered from the inbox."""

@@ -1,0 +1,163 @@
+"""Puts a prompt to the inbox, and turns the answer into the hook's decision.
+
+Only an answer that was taken under this hook's claim, for the call as it still stands, allows anything.
+Every other way out gives no decision, which leaves it to the program's own prompt.
+"""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from blocker_client import filing, state
+from blocker_client.client import Client
+from blocker_client.errors import BlockerError, Refused, Unreachable
+from blocker_client.hook.payloads import Payload, seconds_from_environment
+from blocker_client.prompts import decisions
+from blocker_client.prompts.keeper import close_rows, start_keeper
+from blocker_client.prompts.pending import Pending, keep_allowed
+from blocker_client.prompts.prompt import Prompt
+from blocker_client.prompts.questions import Question, questions_of
+from blocker_client.prompts.watching import LOOK_EVERY, Over, Watch
+from blocker_client.row import Row
+from blocker_client.transport import Transport
+
+DELAY = 20.0
+OUTAGE_RIDDEN_OUT = 20.0
+_REQUEST_TIMEOUT = 5.0
+_CHANGED = "The file or the branch changed before this could run, so it is asked again."
+_CANNOT_REPLY = (
+    "This reply is automatic: the model is stopped at this prompt, and cannot be asked. "
+    "Send the row back with your question as the note, and it will read that."
+)
+
+
+def decide(payload: Payload) -> dict[str, Any] | None:
+    prompt, client = Prompt.read(payload), Client(timeout=_REQUEST_TIMEOUT, retries=1)
+    delay = seconds_from_environment("BLOCKER_PROMPT_DELAY", DELAY) if prompt.attended else 0.0
+    pending = Pending.new(client.settings, payload)
+    watch = Watch(prompt, pending)
+    asking = _Asking(client, prompt, pending, watch)
+    with state.locked(pending.lock), watch.catching_signals():
+        pending.announce(payload)
+        try:
+            rows = asking.until_taken(delay)
+        except Over as over:
+            asking.withdraw(str(over))
+            return None
+        except Exception as error:
+            asking.leave_to_the_keeper(f"Left to {prompt.program}'s own prompt: {error}")
+            raise
+        if refusal := next(filter(decisions.refuses, rows), None):
+            asking.withdraw(f"#{refusal.id} refused this prompt, so its other questions are not needed.")
+            return decisions.denying(refusal, rows)
+        pending.forget()
+        decision = decisions.allowing(prompt, rows)
+        as_it_runs = payload | {"tool_input": decision.get("updatedInput", prompt.arguments)}
+        keep_allowed(client.settings, as_it_runs, words=decisions.afterword(prompt, rows))
+        return decision
+
+
+class _Asking:
+    def __init__(self, client: Client, prompt: Prompt, pending: Pending, watch: Watch) -> None:
+        self._client, self._prompt, self._pending, self._watch = client, prompt, pending, watch
+        # A key of its own keeps two equal prompts on two rows, since one answer allows one call.
+        self._keys = (f"{pending.key}{number}" for number in itertools.count(1))
+        self._has_keeper = False
+        self._unclosed = 0
+
+    def until_taken(self, delay: float) -> list[Row]:
+        """The answers in the order of their questions: all of them, or those up to a refusal."""
+        asked, rows = questions_of(self._prompt), []
+        if delay and not (rows := self._by_standing_answer(asked)):
+            self._watch.sleep(delay)
+            asked = questions_of(self._prompt)
+        while True:
+            rows = rows or self._until_answered([self._file(question) for question in asked])
+            self._watch.require_waiting()
+            if any(map(decisions.refuses, rows)) or asked == (asked := questions_of(self._prompt)):
+                return [self._take(row) for row in rows]
+            for row in rows:
+                self._client.close(row.id, _CHANGED)
+                self._unclosed -= 1
+            rows = []
+
+    def withdraw(self, why: str) -> None:
+        self.leave_to_the_keeper(why)
+        if self._unclosed:
+            with suppress(BlockerError):
+                close_rows(self._client, self._pending)
+
+    def leave_to_the_keeper(self, why: str) -> None:
+        if not self._unclosed:
+            return self._pending.forget()
+        self._pending.end(why)
+        return self._require_keeper()
+
+    def _by_standing_answer(self, asked: list[Question]) -> list[Row]:
+        """Files nothing unless a standing answer settles it, so that only such a prompt skips the delay."""
+        (action, fields), *_ = asked
+        if fields.get("inputs"):
+            return []
+        body = filing.tidy({"action": action, **fields, "key": next(self._keys)})
+        try:
+            reply = Transport(self._client.settings, timeout=_REQUEST_TIMEOUT).send_once(
+                "POST", "/standing/use", body
+            )
+        except (Refused, Unreachable):  # none stands, or the inbox is older or away
+            return []
+        self._unclosed += 1
+        return [Row.from_json(reply).held_to(reply["asked_digest"])]
+
+    def _file(self, question: Question) -> Row:
+        self._require_keeper()
+        self._unclosed += 1
+        fields = question.fields | {"key": next(self._keys)}
+        return self._client.file(question.action, spool=False, **fields)
+
+    def _require_keeper(self) -> None:
+        if not self._has_keeper:
+            start_keeper(self._pending)
+            self._has_keeper = True
+
+    def _until_answered(self, rows: list[Row]) -> list[Row]:
+        outcomes: SimpleQueue[Row | Exception] = SimpleQueue()
+        for row in rows:
+            threading.Thread(target=self._wait, args=(row, outcomes), daemon=True).start()
+        answers: dict[int, Row] = {}
+        while len(answers) < len(rows) and not any(map(decisions.refuses, answers.values())):
+            self._watch.require_waiting()
+            with suppress(Empty):
+                if isinstance(outcome := outcomes.get(timeout=LOOK_EVERY), Exception):
+                    raise outcome
+                answers[outcome.id] = _require_an_answer(outcome)
+        return [answers[row.id] for row in rows if row.id in answers]
+
+    def _wait(self, row: Row, outcomes: SimpleQueue[Row | Exception]) -> None:
+        """A wait raises only if it never reached the inbox, so short waits ride out only a short outage."""
+        try:
+            while row.status == "open" and not row.other_question:
+                if row.guidance == "reply":
+                    self._client.reply(row.id, _CANNOT_REPLY)
+                row = self._client.wait(
+                    row.id, OUTAGE_RIDDEN_OUT, digest=row.expected_digest, until_message=True
+                )
+            outcomes.put(row)
+        except Exception as error:
+            outcomes.put(error)
+
+    def _take(self, row: Row) -> Row:
+        taken = self._client.take(row, 0)
+        if (taken.verdict, taken.revision, taken.status) != (row.verdict, row.revision, "closed"):
+            raise Over(f"The answer to #{row.id} was taken by another caller, or withdrawn.")
+        self._unclosed -= 1
+        return taken
+
+
+def _require_an_answer(row: Row) -> Row:
+    if row.other_question or row.status not in ("answered", "returned"):
+        raise Over(f"#{row.id} was closed or reworded by another caller, so it no longer answers the prompt.")
+    return row

@@ -1,0 +1,58 @@
+"""Closes the rows of a prompt that is over, from a process that outlives the hook.
+
+A hook can be killed with no signal that it could catch, or end while the inbox is away.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from blocker_client import state
+from blocker_client.client import Client
+from blocker_client.errors import Unreachable
+from blocker_client.prompts.pending import Pending, all_pending
+
+OUTLIVED = "The process that was waiting for this has ended."
+_PAUSES = (0.5, 1, 2, 4, 8, 15, *[30] * 120)  # about an hour; then it is left to the next conversation
+
+
+def start_keeper(pending: Pending) -> None:
+    command = [sys.executable, "-P", "-m", "blocker_client.prompts.keeper", pending.path]
+    nowhere = subprocess.DEVNULL
+    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+
+
+def keep_abandoned() -> None:
+    """For the prompts whose keeper has gone too, as after a restart of the machine."""
+    for pending in all_pending():
+        with suppress(state.Busy), state.locked(pending.lock, timeout=0):
+            start_keeper(pending)
+
+
+def close_rows(client: Client, pending: Pending) -> None:
+    why = pending.ending or OUTLIVED
+    for row in client.list(status=("open", "answered", "returned")):
+        if (row.key or "").startswith(pending.key):
+            client.close(row.id, why + " The answer given here was not used." * (row.status != "open"))
+    pending.forget()
+
+
+def _keep(pending: Pending) -> None:
+    with state.locked(pending.lock, pause=0.2):
+        for pause in _PAUSES:
+            time.sleep(pause)  # a filing that timed out may still be on its way
+            if not pending.exists:
+                return pending.forget()
+            with suppress(Unreachable):
+                return close_rows(Client(), pending)
+    return None
+
+
+if __name__ == "__main__":
+    # Claude Code kills all descendants of a hook, so the keeper must stop being one.
+    if sys.platform == "win32" or not os.fork():
+        _keep(Pending(sys.argv[1]))
