@@ -10,7 +10,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-slow lint bench
+.PHONY: run test test-slow test-agents lint bench
 
 run: .venv/.server
 	@exec $(BIN)/blocker-inbox serve --host $(HOST) --port $(PORT)
@@ -18,9 +18,14 @@ run: .venv/.server
 test: .venv/.dev
 	$(PYTEST) -m 'not slow'
 
-test-slow: .venv/.dev
-	$(PYTEST) -m slow
+test-slow: .venv/.dev test-agents
+	$(PYTEST) -m 'slow and not coding_agent'
 	TEST_DATABASE=postgres $(PYTEST) -m database
+
+# The real Claude Code, Codex and Gemini CLI, with nothing but loopback in reach. No process outlives the run.
+test-agents: .venv/.dev .venv/.coding-agents
+	unshare --net --pid --fork --mount-proc --map-root-user sh -c \
+		"ip link set lo up && $(BIN)/pytest --quiet --numprocesses 2 tests/coding_agents $(ARGS)"
 
 # The checks load Django's settings, which must not touch anyone's real inbox.
 lint: export INBOX_DATA_DIR := .venv/lint-inbox
@@ -46,3 +51,8 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml agents/pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]' --editable agents
 	@touch $@ .venv/.server
+
+.venv/.coding-agents: tests/coding_agents/package.json | $(BIN)/pip
+	install -D $< .venv/coding-agents/package.json
+	npm install --prefix .venv/coding-agents --no-audit --no-fund --loglevel error
+	@touch $@

@@ -40,7 +40,9 @@ SLOW_FIXTURES = {"browser", "postgres", "redis"}
 def pytest_collection_modifyitems(items):
     """Sets `slow` and `database` from the fixtures. A browser test runs on one kind of database only."""
     for item in items:
-        if SLOW_FIXTURES & set(item.fixturenames):
+        if item.path.parent.name == "coding_agents":
+            item.add_marker("coding_agent")
+        if SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("coding_agent"):
             item.add_marker("slow")
         uses_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"
