@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from tests.client.shell import run_shell
+from tests.support.processes import eventually
 
 
 class Hooks:
@@ -51,6 +52,16 @@ def decision_of(hook):
     output, hook.complaint = hook.communicate(timeout=90)
     assert hook.returncode == 0, hook.complaint
     return json.loads(output)["hookSpecificOutput"]["decision"] if output else None
+
+
+def the_row(person):
+    """The test's one open row, once it is there."""
+    (number,) = person.sees(1)
+    return person.reads(number)
+
+
+def closed(person, row):
+    return eventually(lambda: (now := person.reads(row)).status == "closed" and now)
 
 
 def keepers_under(home):

@@ -9,21 +9,12 @@ import pytest
 from blocker_client.prompts import deciding
 from blocker_client.prompts.keeper import OUTLIVED
 from tests.client.front import BAD_GATEWAY, HANG_UP, LOSE_REPLY, NOT_FOUND_PAGE
-from tests.client.prompting import decision_of, end_keepers, git, keepers_under
+from tests.client.prompting import closed, decision_of, end_keepers, git, keepers_under, the_row
 from tests.support.processes import eventually
 
 ALLOW = {"behavior": "allow"}
 ATTENDED = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "BLOCKER_PROMPT_DELAY": "0.1"}
 PUSH = {"command": "git push"}
-
-
-def the_row(person):
-    (number,) = person.sees(1)
-    return person.reads(number)
-
-
-def closed(person, row):
-    return eventually(lambda: (now := person.reads(row)).status == "closed" and now)
 
 
 def all_rows(person):
