@@ -48,7 +48,13 @@ def test_claude_codes_settings_are_merged(blocker, agent, home):
     merged = json.loads(settings.read_text())
     assert merged["model"] == "opus"
     assert merged["hooks"]["PostToolUse"][0] == OTHER_HOOK
-    assert set(merged["hooks"]) == {"SessionStart", "PostToolUse", "PostToolUseFailure"}
+    assert set(merged["hooks"]) == {
+        "SessionStart",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PostToolBatch",
+        "Stop",
+    }
     assert merged["permissions"]["allow"] == ["Bash(ls)", "mcp__blocker-inbox"]
     assert json.loads(servers.read_text())["history"] == ["caf\u00e9 \ud83d"]
     assert list(json.loads(servers.read_text())["mcpServers"]) == ["docs", "blocker-inbox"]

@@ -109,6 +109,14 @@ def member(parent: dict[str, Any], name: str, kind: type) -> Any:
     return parent[name]
 
 
+def drop_if_empty(parent: dict[str, Any], name: str, *inner: str) -> None:
+    """Remove the objects and lists along this path that hold nothing, from the inside out."""
+    if inner:
+        drop_if_empty(parent[name], *inner)
+    if not parent[name]:
+        del parent[name]
+
+
 def _edit(path: Path, purpose: str, rewrite: Callable[[str], str], *, by_hand: str) -> Edit:
     before = _bytes_of(path)
     try:
