@@ -83,6 +83,8 @@ class Row:
     note: str | None = None
     answered_by: str | None = None
     answered_at: datetime | None = None
+    #: A standing answer settled it: `answered_by` gave the verdict in advance.
+    standing: bool = False
     collected_at: datetime | None = None
     closed_at: datetime | None = None
     close_reason: str | None = None

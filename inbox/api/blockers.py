@@ -45,7 +45,7 @@ def idempotency_key(request: HttpRequest) -> str:
     return str(request.META.get("HTTP_IDEMPOTENCY_KEY", ""))
 
 
-def _shown_to(reader: Reader, row: Row) -> Row:
+def shown_to(reader: Reader, row: Row) -> Row:
     """A link may let whoever opens it give consent, so a viewer gets none."""
     return row | {"links": []} if isinstance(reader, Person) and not reader.can_answer else row
 
@@ -70,7 +70,7 @@ def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     filters, limit = query.model_dump(include={"item", "agent", "cursor"}), min(query.limit, MAX_LIMIT)
     found, following = page_of_blockers(request.auth, statuses=statuses, limit=limit, **filters)
     rows = collecting.collect(found, reader=request.auth, via=Route.API)
-    return reply({"items": [_shown_to(request.auth, row) for row in as_rows(rows)], "next": following})
+    return reply({"items": [shown_to(request.auth, row) for row in as_rows(rows)], "next": following})
 
 
 @router.get("/blockers/{id}", response=schemas.Row)
@@ -78,7 +78,7 @@ def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0
     """With `wait`, returns once the row is not open, a person asks back, or the seconds (at most 50) pass."""
     blocker = collecting.read_blocker(blocker_id=id, reader=request.auth, via=Route.API)
     should_wait = wait and blocker.is_open and not messaging.deliver_message(blocker, reader=request.auth)
-    response = reply(_shown_to(request.auth, as_row(blocker)))
+    response = reply(shown_to(request.auth, as_row(blocker)))
     if should_wait:
         park(response, blocker_id=id, seconds=wait)
     return response
@@ -124,6 +124,7 @@ def give_verdict(request: PersonRequest, id: int, body: bodies.VerdictBody) -> H
         note=body.note,
         values=body.values,
         edit=body.body,
+        standing_for=body.standing,
         by=request.auth,
         via=Route.API,
     )

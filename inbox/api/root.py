@@ -9,7 +9,7 @@ from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.parser import Parser
 
-from inbox.api import attachments, blockers, loop
+from inbox.api import attachments, blockers, loop, standing
 from inbox.api.auth import AnyToken
 from inbox.api.problems import as_problem
 from inbox.api.schemas import Problem
@@ -54,7 +54,7 @@ class _Api(NinjaAPI):
 
 # No interactive docs page: it would load scripts from a CDN.
 api = _Api(title="Blocker Inbox", version="1", auth=AnyToken(), parser=_LenientParser(), docs_url=None)
-for _router in (blockers.router, attachments.router, loop.router):
+for _router in (blockers.router, attachments.router, standing.router, loop.router):
     api.add_router("", _router)
 for _error in (Exception, HttpError, AuthenticationError, ValidationError):
     api.add_exception_handler(_error, as_problem)

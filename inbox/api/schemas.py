@@ -91,6 +91,7 @@ class ListedRow(Answer):
     inputs: list[InputField]
     values: dict[str, str | float | None] = Field(description="A secret's name maps to null.")
     edited: bool = Field(description="The verdict is about `edited_body`, which a list leaves out.")
+    standing: bool = Field(description="A standing answer settled it.")
     messages: list[Message]
     depends_on: list[int]
     exact: bool
@@ -132,6 +133,38 @@ class EditedRow(Row):
 class Rows(BaseModel):
     items: list[ListedRow]
     next: str | None
+
+
+class StandingAnswer(BaseModel):
+    id: int
+    agent: str = Field(description="It covers all of this agent's instances.")
+    digest: str
+    blocker: int = Field(description="The row on which it was given.")
+    url: str = Field(description="Of that row.")
+    action: str
+    kind: Kind
+    item: str | None
+    options: list[Option]
+    recommended: str | None
+    missing: str | None
+    links: list[Link]
+    body: str | None
+    body_format: BodyFormat | None
+    verdict: str
+    note: str | None
+    given_by: str
+    given_at: datetime
+    expires_at: datetime
+    uses: int = Field(description="How many rows it has answered.")
+    last_used_at: datetime | None
+
+
+class StandingAnswers(BaseModel):
+    items: list[StandingAnswer]
+
+
+class Revoked(BaseModel):
+    id: int
 
 
 class Upload(BaseModel):

@@ -61,6 +61,7 @@ class Route(StrEnum):
     CALLBACK = "callback"
     COMMAND = "command"
     ENGINE = "engine"
+    STANDING = "standing"  # a verdict that was given in advance
 
 
 # Only a person's answer settles these: no check closes them, and no guidance suggests another way.

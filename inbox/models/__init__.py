@@ -10,6 +10,7 @@ from inbox.models.messages import Message
 from inbox.models.oncall import Chain, DeliveryStatus, Override, Page, Phone, Reply, Rota, RotaMember, Text
 from inbox.models.people import Person, PersonalToken, Role, SignInLink
 from inbox.models.secrets import Secret
+from inbox.models.standing import StandingAnswer
 from inbox.models.state import ChannelResult, InboxState, LastRun, PendingEscalation, ThrottleHit, WaiterCount
 
 # Whoever holds a token.

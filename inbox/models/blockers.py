@@ -14,6 +14,7 @@ from inbox.core.vocabulary import WITH_ANSWER, Impact, Kind, Status
 from inbox.models.agents import Agent, Filer
 from inbox.models.columns import one_of, partial_index
 from inbox.models.people import Person
+from inbox.models.standing import StandingAnswer
 
 
 class PageState(models.TextChoices):
@@ -105,6 +106,9 @@ class Blocker(models.Model):
     edit_key = models.CharField(max_length=64, default="")  # of a BodyText
     answered_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     answered_at = models.DateTimeField(null=True)
+    standing_answer = models.ForeignKey(
+        StandingAnswer, models.PROTECT, null=True, related_name="uses", db_index=False
+    )
     collected_at = models.DateTimeField(null=True)
 
     settled_at = models.DateTimeField(null=True)  # when it last stopped being open
@@ -134,6 +138,9 @@ class Blocker(models.Model):
             partial_index("blocker_answer_by_digest", "digest answered_at", answered_at__isnull=False),
             partial_index("blocker_last_answer", "fingerprint answered_at", answered_at__isnull=False),
             partial_index("blocker_to_prune", "closed_at", closed_at__isnull=False, pruned_at=None),
+            partial_index(
+                "blocker_standing_uses", "standing_answer created_at", standing_answer__isnull=False
+            ),
         ]
 
     def __str__(self) -> str:
@@ -156,6 +163,12 @@ class Blocker(models.Model):
         )
         row.place = row.own_place
         return row
+
+    def answer_by(self, standing: StandingAnswer, *, at: datetime) -> None:
+        """For a row that is not yet stored, so that it is never seen open."""
+        self.status, self.standing_answer = Status.ANSWERED, standing
+        self.verdict, self.note, self.answered_by = standing.verdict, standing.note, standing.given_by
+        self.answered_at = self.settled_at = at
 
     @staticmethod
     def columns_of(question: Question) -> dict[str, Any]:
@@ -221,9 +234,19 @@ class Blocker(models.Model):
         return self.status == Status.OPEN
 
     @property
+    def standing(self) -> bool:
+        """A standing answer settled it."""
+        return self.standing_answer_id is not None
+
+    @property
     def awaits_collection(self) -> bool:
         """It has an answer that the agent has not been handed, so the answer can still be undone."""
         return self.status in WITH_ANSWER and self.collected_at is None
+
+    @property
+    def said(self) -> str:
+        """The verdict and its note, as the row's history keeps them."""
+        return f"{self.verdict}: {self.note}" if self.note else self.verdict
 
     @property
     def verdict_fixes(self) -> bool:

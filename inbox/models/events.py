@@ -17,6 +17,8 @@ class Event(models.Model):
     UNDONE = "undone"
     REOPENED = "reopened"
     CLOSED = "closed"
+    STANDING_GIVEN = "standing_given"
+    STANDING_ENDED = "standing_ended"
     ASKED = "asked"  # a person's message
     REPLIED = "replied"  # the agent's message
     SECRET_READ = "secret_read"

@@ -17,7 +17,7 @@ from inbox.config import current
 from inbox.config.loading import ENV_FILE, SECRET_KEY_FILE
 from inbox.core.errors import Conflict, NotFound, Unreadable
 from inbox.core.transactions import atomic_write
-from inbox.models import Agent, Attachment, Blocker, Person, Secret
+from inbox.models import Agent, Attachment, Blocker, Person, Secret, StandingAnswer
 from inbox.operations import copying, database
 
 # The old settings may name another database or address, so they are put beside `.env` rather than applied.
@@ -77,7 +77,7 @@ def _replace_rows(source: str, *, overwrite: bool) -> None:
             "Add --overwrite to replace them."
         )
     copying.replace_rows(source=source, target=DEFAULT_DB_ALIAS)
-    for model in (Blocker, Attachment):
+    for model in (Blocker, Attachment, StandingAnswer):
         copying.skip_numbers(model, NUMBERS_SKIPPED)
     wipe_old_secrets(timezone.now())
 

@@ -29,6 +29,7 @@ def open_by_impact() -> dict[str, tuple[int, datetime | None]]:
 def recent_times_to_verdict(now: datetime) -> list[float]:
     """Seconds from filing to answer, shortest first."""
     rows = Blocker.objects.filter(settled_at__gt=now - VERDICT_WINDOW, answered_at__isnull=False)
+    rows = rows.filter(standing_answer=None)  # They say nothing of how fast people answer.
     times = rows.order_by("-settled_at").values_list("filed_at", "answered_at")[:_VERDICTS_AT_MOST]
     return sorted((answered - filed).total_seconds() for filed, answered in times if answered)
 

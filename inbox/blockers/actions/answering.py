@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from inbox import hooks
-from inbox.blockers.actions import lifecycle, secrets
+from inbox.blockers.actions import lifecycle, secrets, standing
 from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.blockers.queries.blockers import how_it_was_settled, open_twin
 from inbox.blockers.rules import drafts, options
 from inbox.blockers.rules.bodies import ReturnBody, VerdictBody
 from inbox.blockers.rules.inputs import InputType, Value, read_values
+from inbox.blockers.rules.standing import read_span
 from inbox.core.errors import Conflict, Invalid
 from inbox.core.events import record_event
 from inbox.core.inputs import read, read_typed
@@ -42,9 +43,12 @@ def give_verdict(
     digest: str = "",
     values: Mapping[str, object] | None = None,
     edit: str | None = None,
+    standing_for: str = "",
 ) -> Blocker:
+    """With `standing_for`, a duration, the verdict also answers the same question when it comes again."""
     require_responder(by)
     note = read(VerdictBody, {"verdict": word, "note": note}).note
+    span = read_typed(read_span, standing_for, what="`standing`", field="standing") if standing_for else None
     blocker = lock_blocker(blocker_id)
     if digest and digest != blocker.digest and revision == blocker.revision:
         # A restore takes revisions back, so one number can come to stand for two questions.
@@ -56,13 +60,20 @@ def give_verdict(
     same_word = bool(blocker.verdict) and options.folded(word) == options.folded(blocker.verdict)
     if same_word and blocker.answered_by_id == by.pk and revision == blocker.revision:
         _require_the_same_answer(blocker, note, _read_additions(blocker, word, values or {}, edit))
+        if span and not standing.was_given_with_the_answer(blocker, span):
+            raise Conflict(
+                f"{how_it_was_settled(blocker)} This standing answer was not added.", code="not_open"
+            )
         return blocker
     require_open(blocker, revision)
     verdict = options.match(blocker.options, word)["word"]
     record = _keep(blocker, _read_additions(blocker, verdict, values or {}, edit))
     _answer(blocker, Status.ANSWERED, by=by, verdict=verdict, note=note)
-    detail = f"{verdict}: {note}" if note else verdict
-    record_event(blocker, Event.ANSWERED, by=by, via=via, detail=detail, answer=record)
+    record_event(blocker, Event.ANSWERED, by=by, via=via, detail=blocker.said, answer=record)
+    if span:
+        standing.give(blocker, span, note=note, by=by, via=via)
+    else:
+        standing.end_if_contradicted(blocker, by=by, via=via)
     return blocker
 
 
@@ -77,6 +88,7 @@ def send_back(*, blocker_id: int, note: str, revision: int | None, by: Person, v
     require_open(blocker, revision)
     _answer(blocker, Status.RETURNED, by=by, verdict="", note=note)
     record_event(blocker, Event.RETURNED, by=by, via=via, detail=note)
+    standing.end_if_contradicted(blocker, by=by, via=via)
     return blocker
 
 
@@ -92,6 +104,7 @@ def undo_answer(*, blocker_id: int, by: Person, via: Route) -> Blocker:
     if twin := open_twin(blocker).first():
         raise Conflict(f"{blocker} cannot be undone: the agent has since asked {twin}.", code="superseded")
     record_event(blocker, Event.UNDONE, by=by, via=via, detail=blocker.verdict or "sending it back")
+    standing.end_those_given_on(blocker, by=by, via=via)
     lifecycle.reopen(blocker)
     return blocker
 

@@ -1,14 +1,15 @@
 """Erasing what a person should not have typed. History keeps who erased it, and when."""
 
 from django.db import connection, transaction
+from django.db.models import Q
 
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.core.errors import Forbidden, NotFound
-from inbox.core.events import record_event
+from inbox.core.events import new_event, record_event
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route, Status
-from inbox.models import Blocker, BodyText, Event, Person
+from inbox.models import Blocker, BodyText, Event, Person, StandingAnswer
 
 ERASED = "[erased]"
 _VALUE = "values."
@@ -33,6 +34,15 @@ def erase(*, blocker_id: int, event_id: int, part: str, by: Person, via: Route) 
         raise NotFound(
             "There is nothing of the kind to erase. It may have been erased already.", field="part"
         )
+    note = _text_of(event) if part == "note" else ""
+    _erase_on(row, event, part, by=by, via=via)
+    if note:
+        _erase_from_standing_answers(row, note, by=by, via=via)
+    transaction.on_commit(_empty_the_log, robust=True)
+    return row
+
+
+def _erase_on(row: Blocker, event: Event, part: str, *, by: Person, via: Route) -> None:
     what = f"value of {part.removeprefix(_VALUE)}" if part.startswith(_VALUE) else part
     record_event(row, Event.ERASED, by=by, via=via, detail=f"{event.actor}'s {what}")
     answers = list(row.events.filter(kind__in=_ANSWERS).order_by("pk"))
@@ -46,8 +56,28 @@ def erase(*, blocker_id: int, event_id: int, part: str, by: Person, via: Route) 
             save_fields(row, note=ERASED)
         else:
             _withdraw(row, answers[-1], by=by, via=via)
-    transaction.on_commit(_empty_the_log, robust=True)
-    return row
+
+
+def _erase_from_standing_answers(row: Blocker, note: str, *, by: Person, via: Route) -> None:
+    """A standing answer's note is also on the row that gave it, and on every row that it has answered."""
+    related = StandingAnswer.objects.filter(Q(source=row) | Q(pk=row.standing_answer_id or 0), note=note)
+    if not (source_id := related.values_list("source_id", flat=True).first()):
+        return
+    source = lock_blocker(source_id)
+    if typed := [each for each in source.events.filter(kind__in=_ANSWERS) if _text_of(each) == note]:
+        _erase_on(source, typed[0], "note", by=by, via=via)
+    # The lock waits for any filing that is copying the note, so its row is among the uses below.
+    for standing in source.standing_given.select_for_update(no_key=True).filter(note=note):
+        save_fields(standing, note=ERASED)
+        uses, detail = standing.uses.filter(note=note), f"{standing.given_by.name}'s note"
+        told = [
+            new_event(use, Event.ERASED, by=by, via=via, detail=detail)
+            for use in uses.only("standing_answer")
+        ]
+        Event.objects.bulk_create(told, batch_size=1000)
+        answers = Event.objects.filter(blocker__in=uses, kind=Event.ANSWERED)
+        answers.update(detail=f"{standing.verdict}: {ERASED}")
+        uses.update(note=ERASED)
 
 
 def _text_of(event: Event) -> str:

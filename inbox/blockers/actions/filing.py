@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from inbox import hooks
-from inbox.blockers.actions import attachments, idempotency, lifecycle, repeating
+from inbox.blockers.actions import attachments, idempotency, lifecycle, repeating, standing
 from inbox.blockers.actions.editing import keep_carried
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.actions.ordering import set_prerequisites
@@ -22,12 +22,12 @@ from inbox.blockers.rules.filing import Filing, prepare
 from inbox.blockers.rules.repeats import ANSWERS_IT, Match
 from inbox.config import current
 from inbox.core.durations import counted
-from inbox.core.errors import Invalid, TooMany
+from inbox.core.errors import Invalid, NotFound, TooMany
 from inbox.core.events import new_event
 from inbox.core.prepared import Prepared, PreparedCount, Slot, insert
 from inbox.core.transactions import advisory_lock, atomic_write
 from inbox.core.vocabulary import Route, Status
-from inbox.models import Blocker, Event, Filer, Receipt
+from inbox.models import Blocker, Event, Filer, Receipt, StandingAnswer
 
 
 def _newest_by(column: str) -> Prepared[Blocker]:
@@ -59,45 +59,70 @@ class Filed:
         return row
 
 
-def file_blocker(*, filer: Filer, body: FilingBody, via: Route, idempotency_key: str = "") -> Filed:
-    """With `via=Route.ENGINE` the inbox files for the agent: no limit applies, and no answer is collected."""
+def file_blocker(
+    *, filer: Filer, body: FilingBody, via: Route, idempotency_key: str = "", only_if_covered: bool = False
+) -> Filed:
+    """With `via=Route.ENGINE` the inbox files for the agent: no limit applies, and no answer is collected.
+
+    With `only_if_covered`, a filing that no standing answer covers is refused, and nothing is stored.
+    """
     pictures = attachments.contents_of(body.attachments, agent=filer.agent)
     filing = prepare(
         body, now=timezone.now(), zone=current().time_zone, digest_key=digest_key(), pictures=pictures
     )
-    return _store(filer, filing, via, idempotency.receipt_for(idempotency_key, filer=filer, body=body))
+    receipt = idempotency.receipt_for(idempotency_key, filer=filer, body=body)
+    return _store(filer, filing, via, receipt, only_if_covered=only_if_covered)
 
 
 @atomic_write
-def _store(filer: Filer, filing: Filing, via: Route, receipt: Receipt | None) -> Filed:
+def _store(
+    filer: Filer, filing: Filing, via: Route, receipt: Receipt | None, *, only_if_covered: bool
+) -> Filed:
     if earlier_id := idempotency.earlier_result(receipt):
         filed = Filed(lock_blocker(earlier_id, of=filer), filing)
         replayed = Candidate(filed.blocker, filing)
+        if only_if_covered and not _is_answered(replayed):
+            raise _not_covered()
         repeating.backfill(replayed, via)
         if replayed.match is Match.OTHER:
             return filed  # Its answer stays uncollected, for whoever asked the question that it answers.
     else:
-        filed = _land_or_create(filer, filing, via)
+        filed = _land_or_create(filer, filing, via, only_if_covered=only_if_covered)
         idempotency.save_receipt(receipt, filed.blocker.pk)
     if via != Route.ENGINE:
         lifecycle.mark_collected(filed.blocker, via=via)
     return filed
 
 
-def _land_or_create(filer: Filer, filing: Filing, via: Route) -> Filed:
+def _land_or_create(filer: Filer, filing: Filing, via: Route, *, only_if_covered: bool) -> Filed:
     now = timezone.now()
     thin = bool(_lacking(filing, strict=filer.agent.strict and via != Route.ENGINE))
     landing, others = _find_landing(filing, filer, now)
+    # A row that is there is left to people, and so is the inbox's own report that an agent is in trouble.
+    may_be_covered = only_if_covered or not (landing or via == Route.ENGINE)
+    cover = standing.lock_covering(filing, filer.agent, now) if may_be_covered else None
+    if only_if_covered and (cover is None or (landing and not _is_answered(landing))):
+        raise _not_covered()
     if landing:
         landing.row.agent = filer.agent
         repeating.repeat(landing, via)
         return Filed(landing.row, filing)
     answered = (each.row for each in others if each.row.answered_at and each.match in ANSWERS_IT)
-    blocker = _create(filer, filing, via, now=now, thin=thin, earlier=next(answered, None))
+    blocker = _create(filer, filing, via, now=now, thin=thin, earlier=next(answered, None), cover=cover)
+    if cover:
+        return Filed(blocker, filing, created=True)
     alike = (
         each.row for each in others if each.row.is_open and each.row.wording_hash == blocker.wording_hash
     )
     return Filed(blocker, filing, created=True, sibling_id=min((row.pk for row in alike), default=None))
+
+
+def _is_answered(candidate: Candidate) -> bool:
+    return candidate.row.answered_at is not None and candidate.match in ANSWERS_IT
+
+
+def _not_covered() -> NotFound:
+    return NotFound("No standing answer covers this filing, so nothing was stored.", code="not_covered")
 
 
 def _lacking(filing: Filing, *, strict: bool) -> dict[str, str]:
@@ -143,12 +168,21 @@ def _distance(candidate: Candidate) -> tuple[int, bool]:
 
 
 def _create(
-    filer: Filer, filing: Filing, via: Route, *, now: datetime, thin: bool, earlier: Blocker | None
+    filer: Filer,
+    filing: Filing,
+    via: Route,
+    *,
+    now: datetime,
+    thin: bool,
+    earlier: Blocker | None,
+    cover: StandingAnswer | None,
 ) -> Blocker:
-    if via != Route.ENGINE:
+    if via != Route.ENGINE and not cover:
         _refuse_past_the_open_limit(filer)
     blocker = Blocker.filed(filing, by=filer, at=now)
     blocker.thin, blocker.earlier = thin, earlier
+    if cover:
+        blocker.answer_by(cover, at=now)
     insert(blocker)
     keep_carried(blocker, filing.question)
     insert(new_event(blocker, Event.FILED, by=None if via == Route.ENGINE else filer, via=via))
@@ -156,6 +190,9 @@ def _create(
         set_prerequisites(blocker, filing.depends_on, filer=filer)
     if blocker.urgent:
         hooks.needs_paging(blocker)
+    if cover:
+        insert(new_event(blocker, Event.ANSWERED, by=cover.given_by, via=Route.STANDING, detail=blocker.said))
+        hooks.answered(blocker)
     return blocker
 
 

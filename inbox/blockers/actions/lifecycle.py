@@ -41,7 +41,7 @@ def reopen(blocker: Blocker) -> None:
     """Puts a row back in the queue with its first filing date. The old answer lives on in its history."""
     _wipe_secrets(blocker)
     texts = dict.fromkeys(("verdict", "note", "edit_key", "close_claim"), "")
-    others = dict.fromkeys(("answered_by", "answered_at", "collected_at", "settled_at"))
+    others = dict.fromkeys(("answered_by", "answered_at", "standing_answer", "collected_at", "settled_at"))
     save_fields(blocker, status=Status.OPEN, revision=blocker.revision + 1, values={}, **texts, **others)
     reorder(blocker)
     if blocker.urgent:

@@ -80,7 +80,10 @@ class Candidate:
             return True
         # An approval is used once, but a "no" is safe to hand out again.
         is_recent = row.answered_at is not None and now - row.answered_at < A_NO_HOLDS_FOR
-        return is_recent and self.is_covered_by_a_no and not self.raises_urgency
+        if not is_recent or not self.is_covered_by_a_no or self.raises_urgency:
+            return False
+        # One that a standing answer gave ends with it.
+        return row.standing_answer is None or row.standing_answer.is_in_force(now)
 
 
 def repeat(candidate: Candidate, via: Route) -> None:

@@ -134,6 +134,10 @@ def _other_open_rows(blocker: Blocker) -> QuerySet[Blocker]:
 
 
 def how_it_was_settled(blocker: Blocker) -> str:
+    if blocker.answered_by and blocker.standing:
+        return (
+            f'{blocker} was already answered "{blocker.verdict}" by {blocker.answered_by.name}, in advance.'
+        )
     if blocker.answered_by and blocker.verdict:
         return f'{blocker} was already answered "{blocker.verdict}" by {blocker.answered_by.name}.'
     if blocker.answered_by:

@@ -25,7 +25,7 @@ _QUESTION = (
     "revision",
 )
 _LOG = ("attempted", "other_wordings", "repeats", "thin", "last_check")
-_AS_STORED = ("project", "status", "impact", "urgent", "key", "values", *_QUESTION, *_LOG)
+_AS_STORED = ("project", "status", "impact", "urgent", "key", "values", "standing", *_QUESTION, *_LOG)
 _NULL_IF_EMPTY = ("missing", "recommended", "body_format", "close_reason", "close_note")
 _TIMES = ("filed_at", "created_at", "escalated_at", "collected_at", "closed_at")
 _edges_of_one = Prepared(lambda: Dependency.objects.filter(blocker_id=Slot("id")))

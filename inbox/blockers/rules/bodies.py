@@ -176,6 +176,9 @@ class VerdictBody(Input):
         default_factory=dict, description="By name, the inputs that the word needs."
     )
     body: str | None = Field(None, description="Your edit of an editable body, whole.")
+    standing: Label = Field(
+        "", description="Also answers this agent's same question for this long, such as `7d`. At most `90d`."
+    )
 
 
 class MessageBody(Input):

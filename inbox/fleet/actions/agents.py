@@ -5,6 +5,7 @@ import secrets
 from urllib.parse import urlsplit
 
 from inbox import hooks
+from inbox.blockers.actions import standing
 from inbox.core.errors import Conflict, Invalid, NotFound
 from inbox.core.events import record_setting
 from inbox.core.names import is_among, read_name
@@ -85,10 +86,11 @@ def rotate_token(*, agent_id: int, replaces: str, by: Person, via: Route) -> tup
 
 @atomic_write
 def revoke_token(*, agent_id: int, by: Person, via: Route) -> Agent:
-    """Its rows stay, and a new token brings the agent back to them."""
+    """Its rows stay, and a new token brings the agent back to them. Its standing answers end."""
     agent = _lock(agent_id)
     if not agent.is_revoked:
         save_fields(agent, token_hash=None)
+        standing.end_those_given_to(agent, by=by, via=via)
         record_setting(f"revoked the token of the agent {agent.name}", by=by, via=via)
     return agent
 

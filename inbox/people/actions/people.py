@@ -6,6 +6,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from inbox import hooks
+from inbox.blockers.actions import standing
 from inbox.core.errors import Conflict
 from inbox.core.events import record_setting
 from inbox.core.inputs import label
@@ -45,6 +46,7 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
         save_fields(person, role=role)
         if not person.can_answer:
             hooks.person_may_not_answer(person)
+            standing.end_those_given_by(person, by=by, via=via)
     return person
 
 
@@ -61,6 +63,7 @@ def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
         person.tokens.all().delete()
         person.sign_in_links.all().delete()
         hooks.person_may_not_answer(person)
+        standing.end_those_given_by(person, by=by, via=via)
         record_setting(f"deactivated {person.name}", by=by, via=via)
     return person
 

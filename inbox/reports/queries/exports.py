@@ -17,7 +17,7 @@ CSV_COLUMNS = (
     *("id", "action", "status", "verdict", "note", "answered_by", "impact", "urgent", "kind"),
     *("agent", "project", "item", "key", "missing", "options", "recommended", "repeats", "waited_seconds"),
     *("filed_at", "escalated_at", "answered_at", "collected_at", "settled_at", "closed_at", "time_zone"),
-    *("close_reason", "close_note", "url", "values", "edited"),
+    *("close_reason", "close_note", "url", "values", "edited", "standing"),
 )
 
 
@@ -54,6 +54,7 @@ def _cells(row: Row, zone: tzinfo) -> list[object]:
         "urgent": "true" if row["urgent"] else "false",
         "values": json.dumps(row["values"], ensure_ascii=False) if row["values"] else "",
         "edited": "true" if row["edited"] else "false",
+        "standing": "true" if row["standing"] else "false",
         "time_zone": str(zone),
     }
     return [_local(row[name], zone) if name.endswith("_at") else row[name] for name in CSV_COLUMNS]
