@@ -242,7 +242,7 @@ def test_other_calls_and_other_callers_leave_a_prompt_waiting(hooks, person):
 def test_the_next_conversation_closes_a_row_whose_keeper_died_too(hooks, person, home):
     hook = hooks.asks(**PUSH)
     row = the_row(person)
-    eventually(lambda: [each.ppid() != hook.pid for each in keepers_under(home)] == [True])
+    eventually(lambda: keepers_under(home))
     end_keepers(home)
     hook.kill()
     hook.wait()

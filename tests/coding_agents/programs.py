@@ -13,6 +13,7 @@ from tests.support.live import ROOT
 from tests.support.processes import Process, eventually
 
 INSTALLED = ROOT / ".venv/coding-agents/node_modules/.bin"
+_OUTCOME = "(each) => each.value ?? String(each.reason)"
 KEY = "made-up-key-for-a-scripted-model"
 
 
@@ -128,7 +129,7 @@ trust_level = "trusted"
     def runs(self, *commands):
         escalated = {"sandbox_permissions": "require_escalated", "justification": "Tidy up a little"}
         calls = (f"tools.exec_command({json.dumps({'cmd': each, **escalated})})" for each in commands)
-        return Call("exec", f"text(await Promise.all([{', '.join(calls)}]))")
+        return Call("exec", f"text((await Promise.allSettled([{', '.join(calls)}])).map({_OUTCOME}))")
 
     def calls(self, tool, **arguments):
         return Call("exec", f"text(await tools.mcp__blocker_inbox__{tool}({json.dumps(arguments)}))")

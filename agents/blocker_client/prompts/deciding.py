@@ -37,7 +37,7 @@ _CANNOT_REPLY = (
 
 def decide(payload: Payload) -> dict[str, Any] | None:
     prompt, client = Prompt.read(payload), Client(timeout=_REQUEST_TIMEOUT, retries=1)
-    delay = seconds_from_environment("BLOCKER_PROMPT_DELAY", DELAY) if prompt.attended else 0.0
+    delay = seconds_from_environment("BLOCKER_PROMPT_DELAY", DELAY) if prompt.is_on_screen else 0.0
     pending = Pending.new(client.settings, payload)
     watch = Watch(prompt, pending)
     asking = _Asking(client, prompt, pending, watch)

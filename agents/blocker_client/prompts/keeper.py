@@ -5,7 +5,6 @@ A hook can be killed with no signal that it could catch, or end while the inbox 
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 import time
@@ -22,8 +21,11 @@ _PAUSES = (0.5, 1, 2, 4, 8, 15, *[30] * 120)  # about an hour; then it is left t
 
 def start_keeper(pending: Pending) -> None:
     command = [sys.executable, "-P", "-m", "blocker_client.prompts.keeper", pending.path]
-    nowhere = subprocess.DEVNULL
-    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    # Claude Code kills all descendants of a hook. The shell ends at once, so the keeper is none of them.
+    detached, nowhere = ["/bin/sh", "-c", '"$@" &', "sh", *command], subprocess.DEVNULL
+    subprocess.run(
+        detached, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True, check=True
+    )
 
 
 def keep_abandoned() -> None:
@@ -53,6 +55,4 @@ def _keep(pending: Pending) -> None:
 
 
 if __name__ == "__main__":
-    # Claude Code kills all descendants of a hook, so the keeper must stop being one.
-    if sys.platform == "win32" or not os.fork():
-        _keep(Pending(sys.argv[1]))
+    _keep(Pending(sys.argv[1]))

@@ -17,8 +17,14 @@ class Prompt:
     tool: str
     arguments: dict[str, Any]
     folder: Path
-    #: The program shows its own prompt while the hook waits, and the first answer wins.
-    attended: bool
+    #: Claude Code runs in a terminal.
+    attended: bool = False
+    of_a_subagent: bool = False
+
+    @property
+    def is_on_screen(self) -> bool:
+        """The program shows its own prompt while the hook waits. A subagent's comes only after the hook."""
+        return self.attended and not self.of_a_subagent
 
     @classmethod
     def read(cls, payload: dict[str, Any]) -> Self:
@@ -27,7 +33,7 @@ class Prompt:
             raise ValueError("The prompt lacks `tool_name`, `tool_input` or `cwd`.")
         program = program_of(payload)
         attended = program == CLAUDE_CODE and os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-        return cls(program, tool, arguments, Path(folder), attended)
+        return cls(program, tool, arguments, Path(folder), attended, bool(payload.get("agent_id")))
 
 
 def place_of(folder: Path) -> str:

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import json
-import os
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from blocker_client.hook.payloads import LONGEST_WAIT, program_has_gone
 from blocker_client.prompts.keeper import OUTLIVED
 from blocker_client.prompts.pending import ANSWERED_THERE, Pending
 from blocker_client.prompts.prompt import Prompt
+from blocker_client.prompts.terminal import Keyboard, Screen
 
 LOOK_EVERY = 0.1
-_GONE_FOR = 1.5  # seconds; the status can flicker between two prompts
 _BEFORE_THE_TIMEOUT = 60
 
 
@@ -29,7 +26,8 @@ class Watch:
         self._prompt, self._pending = prompt, pending
         self._deadline = time.monotonic() + LONGEST_WAIT - _BEFORE_THE_TIMEOUT
         self._is_cancelled = False
-        self._shown_at: float | None = None
+        self._screen = Screen()
+        self._keyboard = Keyboard() if prompt.attended and not prompt.is_on_screen else None
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
@@ -54,25 +52,13 @@ class Watch:
             raise Over(OUTLIVED)
         if time.monotonic() > self._deadline:
             raise Over("Nobody answered within a day.")
-        if self._prompt.attended and self._has_left_the_screen():
+        if self._prompt.is_on_screen and self._screen.has_lost_its_prompt():
             raise Over(ANSWERED_THERE)
+        if self._keyboard and self._keyboard.was_used():
+            raise Over("Handed to the terminal, where someone pressed a key.")
 
     def sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while time.monotonic() < until:
             time.sleep(LOOK_EVERY)
             self.require_waiting()
-
-    def _has_left_the_screen(self) -> bool:
-        """After a yes at the terminal no hook runs until the call ends, which can take an hour.
-
-        Claude Code's status file shows it at once. That file is undocumented, so nothing else relies on it.
-        """
-        folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-        try:
-            status = json.loads((folder / f"sessions/{os.environ['CLAUDE_PID']}.json").read_bytes())["status"]
-        except (OSError, ValueError, LookupError, TypeError):
-            return False
-        if status == "waiting":
-            self._shown_at = time.monotonic()
-        return self._shown_at is not None and time.monotonic() - self._shown_at > _GONE_FOR
