@@ -17,7 +17,7 @@ from tests.client.prompting import git
 
 
 def shown(tool, program="Claude Code", **arguments):
-    (question,) = questions_of(Prompt(program, tool, arguments, Path.cwd(), attended=False))
+    (question,) = questions_of(Prompt(program, tool, arguments, Path.cwd()))
     body = filing.tidy({"action": question.action, **question.fields})
     refuse_if_plainly_wrong(body)
     return body
@@ -27,13 +27,13 @@ def test_the_place_is_the_repository_and_branch_from_any_folder_or_worktree(monk
     def place():
         return re.match("Claude Code in (.*) asks", shown("Bash", command="ls")["action"])[1]
 
-    assert place() == "work"
+    assert place() == str(Path.cwd())
     git("init --quiet --initial-branch main")
     git("commit --quiet --allow-empty -m First")
     git("worktree add --quiet -b fix/login ../second")
     Path("src").mkdir()
     monkeypatch.chdir("src")
-    assert place() == "work (branch main)"
+    assert place() == "work/src (branch main)"
     monkeypatch.chdir("../../second")
     assert place() == "work (branch fix/login)"
     git("switch --quiet --detach")
@@ -105,7 +105,7 @@ def test_git_turns_the_file_into_the_new_content_with_the_diff(before, after):
             {"id": 7, "description": "Done"},
             "use close, a tool of the MCP server tracker",
         ),
-        ("WebFetch", {"url": "https://example.com/a", "prompt": "Sum up"}, "fetch https://example.com/a"),
+        ("WebFetch", {"url": "https://example.com/a", "prompt": "Sum up"}, "fetch a page from example.com"),
         ("Read", {"file_path": "/srv/keys"}, "read /srv/keys"),
         ("Write", {"file_path": "a", "content": "b", "mode": "777"}, "use its tool Write"),
         ("Bash", {"command": ["ls"]}, "use its tool Bash"),

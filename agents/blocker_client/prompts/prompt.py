@@ -37,13 +37,14 @@ class Prompt:
 
 
 def place_of(folder: Path) -> str:
-    """The repository and its branch as they are now, such as `shop (branch main)`."""
+    """The repository, the folder in it and the branch as they are now, such as `shop/src (branch main)`."""
     shared = _git(folder, "rev-parse", "--git-common-dir")
     if not shared:
-        return folder.name or str(folder)
+        return str(folder)
     # A linked worktree has its repository's name.
     git_folder = (folder / shared).resolve()
     name = git_folder.parent.name if git_folder.name.startswith(".") else git_folder.name.removesuffix(".git")
+    name = f"{name}/{_git(folder, 'rev-parse', '--show-prefix')}".removesuffix("/")
     if branch := _git(folder, "symbolic-ref", "--quiet", "HEAD"):
         return f"{name} (branch {branch.removeprefix('refs/heads/')})"
     return f"{name} (commit {_git(folder, 'rev-parse', '--short', 'HEAD')})"

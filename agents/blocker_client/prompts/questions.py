@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from blocker_client.adapters.calls import as_body
 from blocker_client.filing import Fields
@@ -17,7 +18,7 @@ from blocker_client.prompts.prompt import Prompt, place_of
 
 ALLOW, DENY = "allow", "deny"
 _GLIMPSE = 80
-_LONGEST_PLACE = 200
+_LONGEST_NAME = 160
 _OF_A_COMMAND = {"command", "description", "timeout", "run_in_background", "dangerouslyDisableSandbox"}
 
 
@@ -32,7 +33,7 @@ class _Shown(NamedTuple):
 
 
 def questions_of(prompt: Prompt) -> list[Question]:
-    who = f"{prompt.program} in {glimpse(place_of(prompt.folder), _LONGEST_PLACE)}"
+    who = f"{prompt.program} in {_shortened(place_of(prompt.folder))}"
     common: Fields = {"exact": True, "impact": "HIGH"}
     if prompt.tool == ASKS_A_QUESTION:
         return [
@@ -70,9 +71,9 @@ def _shown(prompt: Prompt) -> _Shown:
             f"carry out a plan: {glimpse(title)}", {"body": given["plan"], "body_format": "markdown"}
         )
     if prompt.tool == "Read" and has("file_path", and_at_most={"offset", "limit", "pages"}):
-        return _Shown(f"read {glimpse(_named(prompt))}", as_body(given | {"file_path": _named(prompt)}))
+        return _Shown(f"read {_shortened(_named(prompt))}", as_body(given | {"file_path": _named(prompt)}))
     if prompt.tool == "WebFetch" and has("url", and_at_most={"prompt", "offset"}):
-        return _Shown(f"fetch {glimpse(given['url'])}", as_body(given))
+        return _Shown(f"fetch a page from {urlsplit(given['url']).hostname}", as_body(given))
     if prompt.tool.startswith("mcp__"):
         server, _, tool = prompt.tool.removeprefix("mcp__").partition("__")
         return _Shown(f"use {tool}, a tool of the MCP server {server}", as_body(given))
@@ -108,7 +109,7 @@ def _change(prompt: Prompt) -> _Shown:
         )
     # An empty file, or the same text again, makes no diff.
     return _Shown(
-        f"{verb} {glimpse(name)}", {"body": diff or f"--- {name}\n+++ {name}\n", "body_format": "diff"}
+        f"{verb} {_shortened(name)}", {"body": diff or f"--- {name}\n+++ {name}\n", "body_format": "diff"}
     )
 
 
@@ -116,8 +117,8 @@ def _patch(prompt: Prompt) -> _Shown:
     patch = prompt.arguments["command"]
     marks = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
     names = [line.partition(": ")[2] for line in patch.split("\n") if line.strip().startswith(marks)]
-    what = names[0] if len(names) == 1 else f"{len(names)} files: {', '.join(names)}"
-    return _Shown(f"change {glimpse(what)}", {"body": patch, "body_format": "diff"} | _log(prompt.arguments))
+    what = _shortened(names[0]) if len(names) == 1 else glimpse(f"{len(names)} files: {', '.join(names)}")
+    return _Shown(f"change {what}", {"body": patch, "body_format": "diff"} | _log(prompt.arguments))
 
 
 def _named(prompt: Prompt) -> str:
@@ -134,9 +135,14 @@ def _log(arguments: dict[str, Any]) -> Fields:
     return {"attempted": [{"command": "The model's own description", "output": str(said)}]} if said else {}
 
 
-def glimpse(text: str, room: int = _GLIMPSE) -> str:
+def _shortened(name: str) -> str:
+    """A path says most at its end."""
+    return name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"
+
+
+def glimpse(text: str) -> str:
     """The start of the first line, in whole words, since half of a credential would not be masked."""
     line = text.strip().partition("\n")[0]
-    if len(line) > room:
-        line = line[:room].rpartition(" ")[0]
+    if len(line) > _GLIMPSE:
+        line = line[:_GLIMPSE].rpartition(" ")[0]
     return line if line == text.strip() else f"{line} …".lstrip()
