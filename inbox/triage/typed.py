@@ -19,6 +19,8 @@ class Typed:
     secret_names: tuple[str, ...] = ()  # the fields that were secret on the page that sent them
     edit: str | None = None  # with LF, as a text area holds it; None if that was left as it came
     edit_of: str = ""  # the key of the body that it began as
+    standing: str = ""  # for how long the answer is to stand
+    standing_on: str = ""  # the revision and digest that were shown beside that choice
 
     @classmethod
     def from_form(cls, form: Mapping[str, str], row: Blocker) -> "Typed":
@@ -31,6 +33,8 @@ class Typed:
             _, name, number = f"{reading}::".split(":")[:3]
             values[name] = number
         typed = cls(with_lf(form.get("note", "")), values, tuple(form.get("secret_names", "").split()))
+        if span := form.get("standing"):
+            typed = replace(typed, standing=span, standing_on=form.get("standing_on", ""))
         if "body" not in form:
             return typed
         edit, edit_of = with_lf(form["body"]), form.get("edit_of", "")

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 # The label, the route's name, and the first path segments for which it is highlighted.
 _NAVIGATION = (
     ("Inbox", "table", ("", "b")),
-    ("History", "history", ("history",)),
+    ("History", "history", ("history", "standing")),
     ("Decisions", "decisions", ("decisions",)),
     ("Insights", "insights", ("insights",)),
     ("Agents", "agents", ("agents",)),

@@ -69,6 +69,14 @@ async function edit(row) {
   if (row.contains(document.activeElement)) startEditing(row);
 }
 
+async function chooseStanding(row) {
+  expectTyping();
+  await expand(row);
+  const choice = row.querySelector("[name=standing]");
+  if (!choice) expectTyping(`#${row.dataset.id} cannot take a standing answer.`);
+  else if (row.contains(document.activeElement)) choice.focus();
+}
+
 function backOut({ target }) {
   const row = currentRow();
   dismiss();
@@ -100,6 +108,7 @@ function actionFor(event) {
   if (/^[1-9]$/.test(key)) return () => answer(Number(key), event.timeStamp);
   if (key === "enter" && event.target === current()) return () => (currentRow() ? toggleEvidence(current()) : KEYS.o());
   if (key === "e" && bulk && currentRow()?.matches(".open.editable")) return () => edit(currentRow());
+  if (key === "r" && bulk && isOpen(currentRow())) return () => chooseStanding(currentRow());
   return KEYS[key];
 }
 

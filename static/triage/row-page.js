@@ -9,7 +9,7 @@ import { isPressed } from "./pointer.js";
 import { arePicturesShown, followCarried, hasItsValues, mayDropEdits, putAwaySent, showProblem, whyNotSent } from "./reply.js";
 import { home, parse, request } from "./request.js";
 import { isOpen, topOf } from "./rows.js";
-import { announce, complain, dismiss } from "./toast.js";
+import { announce, complain, dismiss, tell } from "./toast.js";
 
 const EVERY_MS = 1000;
 const WHILE_HIDDEN_MS = 5000;
@@ -70,7 +70,7 @@ async function submit(event) {
     if (settles || path.endsWith("/ask")) clearSentNote(form, values.get("note"));
     if (settles) putAwaySent(row, values);
     if (settles) row.focus({ preventScroll: true });
-    announce(outcome.dataset.said);
+    ("news" in outcome.dataset ? tell : announce)(outcome.dataset.said);
   } else {
     if ("secret" in outcome.dataset) showSecretWarning(form.elements.note);
     if (!showProblem(row, outcome)) complain(outcome.dataset.problem);

@@ -46,6 +46,8 @@ export function submit(event) {
   event.preventDefault();
   const path = new URL(submitter?.getAttribute("formaction") ?? form.action, location).pathname;
   const rows = form === bulk ? selectedRows() : [form.closest(".row")].filter(Boolean);
+  const standing = form === bulk && path.endsWith("/answer") && rows.find((row) => row.querySelector("[name=standing]")?.value);
+  if (standing) return complain(`Nothing was sent. A standing answer is given row by row: use the words of #${standing.dataset.id}.`);
   if (submitter?.matches(".word:not([data-no])")) {
     if (!(form === bulk ? mayApproveTogether(rows, submitter.value) : mayApprove(rows[0], submitter.value))) return;
   } else if (/\/(answer|return)$/.test(path) && !mayDropEdits(rows)) return;
@@ -142,8 +144,9 @@ function returnEditsAndValues(returned) {
   }
 }
 
-function report(step, { said, problem }, done, losses) {
+function report(step, { said, problem, news }, done, losses) {
   if (problem || losses) complain([said, problem, losses].filter(Boolean).join(" "));
   else if (step === "snooze" || (step in UNDONE_BY && done.length > 1)) tell(said, undoLast);
+  else if (news !== undefined) tell(said);
   else announce(said);
 }

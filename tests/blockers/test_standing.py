@@ -137,7 +137,7 @@ def test_an_editable_body_sent_back_unchanged_is_no_edit(agent, person):
 
 
 def test_the_inboxs_own_rows_are_never_covered(given, agent, person):
-    body = read(FilingBody, PROMPT)
+    body = read(FilingBody, PROMPT | {"key": "silent"})
     row = filing.file_blocker(filer=Filer(agent.model), body=body, via=Route.ENGINE).blocker
     assert row.is_open
     assert "the inbox filed itself" in verdict(person, person.reads(row.pk), standing="1d").json()["detail"]

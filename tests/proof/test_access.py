@@ -12,6 +12,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
 from inbox.core.vocabulary import Route
+from inbox.models import StandingAnswer
 from inbox.models.heartbeats import Heartbeat
 from inbox.people.actions.people import issue_sign_in_link
 from inbox.triage.views.steps import STEPS
@@ -51,6 +52,9 @@ ACCESS = {
     "api/v1/blockers/<id>/messages": {"POST": ITS_AGENT | RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/secrets/<name>": {"GET": ITS_AGENT},
     "api/v1/attachments": {"POST": AGENTS},
+    "api/v1/standing": {"GET": PERSONAL_TOKENS},
+    "api/v1/standing/use": {"POST": ITS_AGENT},  # No standing answer covers another agent.
+    "api/v1/standing/<id>": {"DELETE": RESPONDERS_TOKENS},
     "api/v1/readiness": {"GET": TOKENS},
     "api/v1/brief": {"GET": AGENTS},
     "api/v1/rules": {"GET": TOKENS},
@@ -78,6 +82,9 @@ ACCESS = {
     "history.json": {"GET": SIGNED_IN},
     "decisions": {"GET": SIGNED_IN},
     "decisions/<decision_id>/reverse": {"GET": RESPONDERS, "POST": RESPONDERS},
+    "standing": {"GET": SIGNED_IN},
+    "standing/give": {"GET": RESPONDERS, "POST": RESPONDERS},
+    "standing/<standing_id>/revoke": {"GET": RESPONDERS, "POST": RESPONDERS},
     "insights": {"GET": SIGNED_IN},
     "agents": {"GET": SIGNED_IN},
     "agents/<heartbeat_id>/forget": {"POST": RESPONDERS},
@@ -105,6 +112,7 @@ ACCESS = {
 BODY = {
     "claim": "one",
     "action": "Pay",
+    "kind": "policy",
     "verdict": "done",
     "note": "Fine",
     "text": "Why?",
@@ -146,6 +154,8 @@ def address_of(agent, person):
     agent.edits(row, action="Sign the contract")
     with_secret = agent.files("Give the key", inputs=[{"name": "key", "type": "secret"}])
     person.answers(with_secret, "done", values={"key": "swordfish"})
+    person.answers(agent.files("Pay", kind="policy"), "decline", standing="1d")
+    standing_id = StandingAnswer.objects.get().pk
     agent.post("/heartbeat").raise_for_status()
     values = dict.fromkeys(("id", "blocker_id", "number"), row.id) | {
         "agent_id": agent.model.pk,
@@ -154,10 +164,12 @@ def address_of(agent, person):
         "token": issue_sign_in_link(person=person.model, via=Route.COMMAND),
         "attachment_id": row.attachments[0],
         "revision": 1,
+        "standing_id": standing_id,
     }
 
     def address(route):
         route = route.replace("<id>/secrets/<name>", f"{with_secret.id}/secrets/key")
+        route = route.replace("standing/<id>", "standing/<standing_id>")
         return "/" + re.sub(r"<(\w+)>", lambda name: str(values[name[1]]), route)
 
     return address

@@ -2,8 +2,11 @@ import re
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from inbox.models import Event
 from inbox.reports.queries import insights
+from tests.support.visitors import words
 
 
 def gathered(clock, days=7, zone=UTC):
@@ -110,3 +113,90 @@ def test_a_new_inbox_has_a_page_too(ana):
     said = ana.reads("/insights", days="\0")
     assert "No answers yet" in said
     assert "Nothing came up twice" in said
+
+
+def test_a_late_word_or_a_body_tells_causes_apart(agent, clock):
+    for end in ("keep it", "drop it"):
+        agent.files(f"{'Long ' * 70}{end}")
+        agent.files("Run a script", body=f"{'echo ' * 50}{end}")
+    for body in ("rm -r /srv", "kill 4211", "kill 98"):
+        agent.files("Run a command", body=body)
+    assert [(c.newest.body["start"], len(c.rows)) for c in gathered(clock).causes] == [("kill 98", 2)]
+
+
+@pytest.mark.parametrize(
+    ("asked", "answered"),
+    [
+        ({"recommended": "hold"}, {"word": "hold"}),
+        ({"recommended": None}, {"word": "hold"}),
+        ({"options": ["ship", "hold", "later"]}, {"word": "hold"}),
+        ({}, {"word": "ship", "body": "Only to staging"}),
+    ],
+    ids=["the pick was hold", "no pick", "other options", "edited"],
+)
+def test_every_answer_that_was_not_the_usual_pick_counts_against_it(agent, person, clock, asked, answered):
+    usual = {"options": ["ship", "hold"], "recommended": "ship", "body": "To all", "editable": True}
+    for n in range(4):
+        person.answers(agent.files(f"Deploy {n}", **usual), "ship")
+
+    person.answers(agent.files("Deploy 4", **usual | asked), **answered)
+    (found,) = gathered(clock).questions
+    assert (found.usual_pick, found.taken, len(found.rows)) == ("ship", 4, 5)
+
+    person.answers(agent.files("Deploy 5", **usual | asked), **answered)
+    assert gathered(clock).questions == []
+
+
+def answered_thrice(agent, person, action="Clear the cache", word="ship", **fields):
+    for n in range(3):
+        row = asks(agent.as_instance(f"copy-{n}"), action, key=f"{action}-{n}", **fields)
+        person.answers(row, word)
+    return row
+
+
+def accepts(visitor, row):
+    offer = {"blocker": row.id, "digest": row.digest, "verdict": "ship", "standing": "7d"}
+    return words(visitor.sends("/standing/give", **offer))
+
+
+def test_an_exact_question_with_one_answer_is_offered_and_its_uses_flatter_nothing(agent, person, clock, ana):
+    row = answered_thrice(agent, person, body="rm -r .cache", missing="Approval", filed_at=clock.ago(hours=2))
+    said = ana.reads("/insights").partition("always get the same answer")[2]
+    assert re.search("Clear the cache.*rm -r .cache.*atlas.*Approval.*ship all 3 times", said)
+
+    assert '"ship" now stands for 7 days' in accepts(ana, row)
+    assert "already has a standing answer" in accepts(ana, row)
+    uses = [asks(agent, "Clear the cache", body="rm -r .cache", missing="Approval") for _ in range(4)]
+
+    found = gathered(clock)
+    assert {(use.verdict, use.standing) for use in uses} == {("ship", True)}
+    assert (found.answers, found.standing_uses, found.offers) == (3, 4, [])
+    assert round(found.to_verdict / timedelta(hours=1)) == 2
+
+
+def test_nothing_is_offered_that_differed_once_or_could_not_stand(agent, new_agent, person, clock):
+    person.answers(asks(agent, "Refused long ago"), "hold")
+    clock.skip(days=40)
+    answered_thrice(agent, person, "Refused long ago")
+    answered_thrice(agent, person, "Sent back once")
+    person.sends_back(asks(agent, "Sent back once"), "Why?")
+    answered_thrice(agent, person, "Edited once", body="a", editable=True)
+    person.answers(asks(agent, "Edited once", body="a", editable=True), "ship", body="b")
+    answered_thrice(agent, person, "Urgent", urgent=True)
+    for n in range(3):
+        person.answers(asks(agent, f"Deploy {n}"), "ship")
+        person.answers(asks(new_agent(f"bot-{n}"), "Of three agents"), "ship")
+        person.answers(agent.files("Log in again", key=f"login-{n}"), "done")
+        person.answers(agent.files("Push", kind="refusal", options=["go"], key=f"push-{n}"), "go")
+    answered_thrice(agent, person, "Always held", "hold")
+
+    assert [(o.row.action, o.row.verdict, o.times) for o in gathered(clock).offers] == [
+        ("Always held", "hold", 3)
+    ]
+
+
+def test_an_offer_is_refused_once_someone_has_answered_otherwise(agent, person, new_person, ana):
+    row = answered_thrice(agent, person)
+    new_person("bo").answers(asks(agent, "Clear the cache"), "hold")
+    assert "Nothing was given" in accepts(ana, row)
+    assert person.get("/standing").json() == {"items": []}

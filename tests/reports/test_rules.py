@@ -96,3 +96,29 @@ def test_an_item_waited_for_each_hour_in_which_any_of_its_rows_was_open(spans):
 def test_causes_join_through_keys_and_wording_in_any_order(asked):
     (cause,) = insights.recurring_causes([wait(action=action, key=key) for action, key in asked], NOON)
     assert {row.action for row in cause.rows} == set("abc")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_one_cause"),
+    [
+        ("Delete s3-test-logs", "Delete ec2-prod-database", False),
+        ("Delete logs-2024", "Delete users-2024", False),
+        ("Restart db1", "Restart db2", False),
+        ("Read /etc/app/v2/keys.pem", "Read /tmp/v2/notes.txt", False),
+        ("Restart web-a-1", "Restart web-b-1", False),
+        ("Wait 5min", "Wait 5days", False),
+        ("本番データベースを3台削除しますか", "テストを2回実行しますか", False),
+        ("删除3个生产数据库", "发送5封邮件", False),
+        ("ลบฐานข้อมูล3ตัว", "ส่งอีเมล3ฉบับ", False),
+        ("Tag #", "Tag 7", False),
+        (f"{'Long ' * 70}keep it", f"{'Long ' * 70}drop it", False),
+        ("注文1234を返金しますか", "注文９８を返金しますか", True),
+        ("Refund 1,250.50 EUR on order #77.", "refund 9 EUR on order 1234", True),
+        ("Deploy v1.2.3 on 2026-06-02T10:00:00Z", "Deploy 2.0 on 2026-07-01T09:30:00Z", True),
+        ("Close SHOP-219 for cus_A10023", "Close SHOP-7 for cus_A99871", True),
+        ("Revert 3f2a9c1", "Revert b07e44d9", True),
+        ("Stop 123e4567-e89b-12d3-a456-426614174000", "Stop f47ac10b-58cc-4372-a567-0e02b2c3d479", True),
+    ],
+)
+def test_rows_are_one_cause_only_if_nothing_but_their_numbers_differs(one, other, is_one_cause):
+    assert bool(insights.recurring_causes([wait(action=one), wait(action=other)], NOON)) is is_one_cause

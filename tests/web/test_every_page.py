@@ -45,6 +45,11 @@ def samples(site, admin, new_agent, new_person, clock, configure):
     for n in range(3):
         settled = agent.files(f"{AWKWARD} {n}", **filing, filed_at=clock.ago(hours=5 * n))
         person.answers(settled, options[0]["word"], note=AWKWARD)
+    for n in range(3):  # Insights offers a standing answer for these.
+        person.answers(agent.files(AWKWARD, **filing, body=AWKWARD, key=f"o{n}"), options[0]["word"])
+    for asked in [agent.files(AWKWARD, **filing, key=f"s{n}") for n in range(2)]:
+        person.answers(asked, options[0]["word"], note=AWKWARD, standing="1d")
+    agent.files(AWKWARD, **filing, key="a use")
     person.sends_back(agent.files("אישור החזר כספי 1234?"), AWKWARD)
     agent.closes(agent.files("🎉"), note=AWKWARD)
     attempted = [{"command": AWKWARD, "output": AWKWARD}]

@@ -87,12 +87,15 @@ def was_given_with_the_answer(row: Blocker, span: timedelta) -> bool:
 
 
 @atomic_write
-def revoke(*, standing_id: int, by: Person, via: Route) -> None:
-    """Anyone who may answer may revoke. A second time changes nothing."""
+def revoke(*, standing_id: int, by: Person, via: Route) -> bool:
+    """Anyone who may answer may revoke. Returns whether it was still in force."""
     require_responder(by)
     if not 0 < standing_id <= MAX_ID or not StandingAnswer.objects.filter(pk=standing_id).exists():
         raise NotFound("There is no such standing answer.", field="id")
-    _end(_unended().filter(pk=standing_id), Ending.REVOKED, by=by, via=via)
+    found = _unended().filter(pk=standing_id, expires_at__gt=timezone.now())
+    was_in_force = bool(found)
+    _end(found, Ending.REVOKED, by=by, via=via)
+    return was_in_force
 
 
 def end_if_contradicted(row: Blocker, *, by: Person, via: Route) -> None:
@@ -127,7 +130,7 @@ def _require_it_can_stand(row: Blocker) -> None:
         sort = f'"{row.verdict}", which says that work has been done'
     if sort:
         raise Invalid(
-            f"Nothing was answered: a standing answer never covers {sort}. Answer just this once.",
+            f"Nothing was stored: a standing answer never covers {sort}. Answer just this once.",
             field="standing",
             code="cannot_stand",
         )

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from django.db.models import Q, QuerySet
 
 from inbox.blockers.queries.blockers import filed_by
+from inbox.core.ids import read_id
 from inbox.core.inputs import item_spellings, label, shown_name
 from inbox.core.masking import mask_credentials
 from inbox.core.text import one_line, visible
@@ -46,6 +47,7 @@ class Filters:
     project: str = ""
     kind: str = ""
     item: str = ""
+    standing: str = ""  # the id of the standing answer that settled them
     status: str = ""  # a comma list, "all" or "snoozed"
     problems: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each value left out
 
@@ -87,6 +89,8 @@ class Filters:
             rows = rows.filter(urgent=self.urgent == "1")
         if self.agent:
             rows = rows.filter(filed_by(self.agent))
+        if self.standing:
+            rows = rows.filter(standing_answer_id=int(self.standing))
         if self.q:
             rows = rows.filter(*(_mentions(phrase or word) for phrase, word in _WORD.findall(self.q)))
         return rows
@@ -157,6 +161,12 @@ def _status(words: str) -> str:
     return ",".join(read_statuses(words))
 
 
+def _number(text: str) -> str:
+    if read_id(text) is None:
+        raise ValueError("must be a number")
+    return text
+
+
 def _name(text: str) -> str:
     return label(text[:2000])
 
@@ -169,5 +179,6 @@ _READERS: dict[str, Callable[[str], str]] = {
     "project": _name,
     "kind": lambda word: read_kind(word).value,
     "item": lambda text: label(text[:2000], masking=mask_credentials),
+    "standing": _number,
     "status": _status,
 }

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, F, Max, QuerySet
+from django.db.models.functions import Coalesce
 
 from inbox.blockers.queries.serializers import Row, timestamp
 from inbox.blockers.rules.standing import can_stand, never_covered
@@ -10,28 +11,32 @@ from inbox.core.links import blocker_url
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, StandingAnswer
 
+_ENDED_SHOWN = 10
 
-def with_uses() -> QuerySet[StandingAnswer]:
-    """The newest first."""
-    return (
-        StandingAnswer.objects.prefetch_related("agent", "given_by", "source")
-        .annotate(use_count=Count("uses"), last_used_at=Max("uses__created_at"))
-        .order_by("-pk")
+
+def unended(now: datetime) -> QuerySet[StandingAnswer]:
+    return StandingAnswer.objects.filter(ended_at=None, expires_at__gt=now)
+
+
+def _with_uses(answers: QuerySet[StandingAnswer]) -> QuerySet[StandingAnswer]:
+    return answers.prefetch_related("agent", "given_by", "source__agent").annotate(
+        use_count=Count("uses"), last_used_at=Max("uses__created_at")
     )
 
 
 def in_force(now: datetime) -> QuerySet[StandingAnswer]:
-    return with_uses().filter(ended_at=None, expires_at__gt=now)
+    return _with_uses(unended(now)).order_by("-pk")
 
 
-def no_longer_in_force(now: datetime) -> QuerySet[StandingAnswer]:
-    return with_uses().exclude(ended_at=None, expires_at__gt=now)
+def last_ended(now: datetime) -> QuerySet[StandingAnswer]:
+    ended = StandingAnswer.objects.annotate(stopped_at=Coalesce("ended_at", "expires_at"))
+    latest = ended.exclude(ended_at=None, expires_at__gt=now).order_by(F("stopped_at").desc())[:_ENDED_SHOWN]
+    return _with_uses(ended.filter(pk__in=latest.values("pk"))).order_by(F("stopped_at").desc())
 
 
 def covering(row: Blocker, now: datetime) -> StandingAnswer | None:
     """The one in force for this row's question and agent."""
-    found = StandingAnswer.objects.filter(agent_id=row.agent_id, digest=row.digest, ended_at=None)
-    return found.filter(expires_at__gt=now).select_related("given_by").first()
+    return unended(now).filter(agent_id=row.agent_id, digest=row.digest).select_related("given_by").first()
 
 
 def why_none_can_be_given(row: Blocker) -> str:
@@ -61,7 +66,7 @@ def only_answer_to(*, agent_id: int, digest: str) -> tuple[str, int]:
 
 
 def as_item(standing: StandingAnswer) -> Row:
-    """For the API. `standing` comes from `with_uses`."""
+    """For the API. `standing` comes from `in_force`."""
     row, counted = standing.source, vars(standing)
     return {
         "id": standing.pk,

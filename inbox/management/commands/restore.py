@@ -2,7 +2,9 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.utils import timezone
 
+from inbox.blockers.queries import standing
 from inbox.core import ids
 from inbox.core.durations import counted
 from inbox.core.vocabulary import Status
@@ -27,6 +29,11 @@ class Command(InboxCommand):
             self.say(
                 f"Agents are offered the answers to {ids.listed(list(answered), at_most=50)} again. "
                 "Check that none was acted on after the backup."
+            )
+        if in_force := standing.unended(timezone.now()).count():
+            self.say(
+                f"It brought back {counted(in_force, 'standing answer')}. "
+                "Look at /standing for any that was revoked after the backup."
             )
         for path in written:
             if path.name == RESTORED_ENV_FILE:

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime, time, timedelta, tzinfo
-from itertools import chain
+from itertools import chain, islice
 
 from django.db.models import QuerySet
-from django.db.models.functions import Left
 
 from inbox.core.vocabulary import Status
 from inbox.models import Blocker
+from inbox.reports.queries.offers import Offer, offers
 from inbox.reports.rules import insights
 from inbox.reports.rules.insights import Finding, Wait
 
 MOST_ROWS = 5000
 TABLE_ROWS = 5
-_ACTION_LENGTH = 300
 _HOURLY_UNDER = timedelta(days=2)
 _INSTANT = timedelta(microseconds=1)
 
@@ -40,6 +39,8 @@ class Insights:
     items: list[Finding]
     causes: list[Finding]
     questions: list[Finding]
+    offers: list[Offer]
+    standing_uses: int  # They are in no other figure, since nobody waited or decided.
 
     @property
     def open(self) -> int:
@@ -57,7 +58,7 @@ class Insights:
 def gather(*, days: int, now: datetime, zone: tzinfo) -> Insights:
     since = datetime.combine(now.astimezone(zone).date() - timedelta(days=days - 1), time(), zone)
     in_period = Blocker.objects.filter(settled_at__isnull=False, settled_at__gte=since)
-    settled = _waits(in_period.order_by("-settled_at"), MOST_ROWS + 1)
+    settled = _waits(in_period.filter(standing_answer=None).order_by("-settled_at"), MOST_ROWS + 1)
     if is_shortened := len(settled) > MOST_ROWS:
         since = min(settled.pop().settled_at or since, now)
     still_open = Blocker.objects.filter(status=Status.OPEN)
@@ -86,13 +87,13 @@ def gather(*, days: int, now: datetime, zone: tzinfo) -> Insights:
         items=insights.longest_items(rows, now)[:TABLE_ROWS],
         causes=insights.recurring_causes(rows, now)[:TABLE_ROWS],
         questions=insights.predictable_questions(settled, now)[:TABLE_ROWS],
+        offers=list(islice(offers(settled, now), TABLE_ROWS)),
+        standing_uses=Blocker.objects.filter(standing_answer__isnull=False, created_at__gte=since).count(),
     )
 
 
 def _waits(rows: QuerySet[Blocker], limit: int) -> list[Wait]:
-    columns = [
-        Left("action", _ACTION_LENGTH) if field.name == "action" else field.name for field in fields(Wait)
-    ]
+    columns = [field.name for field in fields(Wait)]
     return [Wait(*values) for values in rows.values_list(*columns)[:limit]]
 
 

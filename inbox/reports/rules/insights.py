@@ -10,14 +10,22 @@ from functools import cached_property
 from statistics import median
 
 from inbox.blockers.rules import options
+from inbox.blockers.rules.drafts import BodySummary
 from inbox.blockers.rules.options import Option
+from inbox.blockers.rules.standing import can_stand
 from inbox.core.durations import in_two_units
 
 FEWEST_ANSWERS = 3
 NEARLY_ALWAYS = 0.8
 
-# An id, a date, an amount or a version: what differs from one asking of a question to the next.
-_VARIABLE_PART = re.compile(r"(?<!\S)[^\s\d]*+\d\S*")
+# An id, a date, an amount or a version: what differs from one asking of a question to the next. Letters are
+# never part of it, but in a hash, and a few digits after a letter are part of a name, such as s3 or sha256.
+_NUMBER = re.compile(
+    r"""(?<![a-z0-9]) (?: [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12} | (?=[a-f]{0,63}[0-9])[0-9a-f]{7,64} )
+        (?![a-z0-9])
+      | (?: (?<![a-z\d])(?:\#|v|(?<!\S)[a-z]-)? | (?=\d{4}) ) \d+ (?:[-.,:/t]\d+)*""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -36,12 +44,25 @@ class Wait:
     filed_at: datetime
     answered_at: datetime | None
     settled_at: datetime | None
+    agent_id: int = 0
+    digest: str = ""
+    urgent: bool = False
+    body: BodySummary | None = None
+    edit_key: str = ""
 
     @cached_property
-    def question(self) -> tuple[str, str, str]:
-        """The same for two rows that differ only in words that hold a digit."""
-        wording = " ".join(_VARIABLE_PART.sub("#", self.action.casefold()).split())
-        return self.project, self.kind, wording.rstrip(".?!")
+    def question(self) -> tuple[str, str, str, str]:
+        """The same for two rows whose action and body differ only in their numbers."""
+        body = ""
+        if self.body:  # Only the start of a long body is at hand, so that one must be the very same.
+            is_whole = self.body["length"] == len(self.body["start"])
+            body = _without_numbers(self.body["start"]) if is_whole else self.body["key"]
+        return self.project, self.kind, _without_numbers(self.action).rstrip(".?!"), body
+
+    @property
+    def took_the_pick(self) -> bool:
+        """An edit approves something else than the agent proposed."""
+        return bool(self.verdict) and self.verdict == self.recommended and not self.edit_key
 
 
 @dataclass(frozen=True)
@@ -65,11 +86,16 @@ class Finding:
 
     @property
     def taken(self) -> int:
-        return sum(row.verdict == row.recommended for row in self.rows)
+        """How often the usual pick was made and taken. Any other pick counts against it, taken or not."""
+        pick = self.usual_pick
+        return sum(
+            row.took_the_pick and options.folded(row.verdict) == options.folded(pick) for row in self.rows
+        )
 
     @property
     def usual_pick(self) -> str:
-        return Counter(row.recommended for row in self.rows).most_common(1)[0][0]
+        picks = Counter(row.recommended for row in self.rows if _picks_a_choice(row))
+        return picks.most_common(1)[0][0] if picks else ""
 
 
 def longest_items(rows: Iterable[Wait], now: datetime) -> list[Finding]:
@@ -96,15 +122,19 @@ def recurring_causes(rows: Sequence[Wait], now: datetime) -> list[Finding]:
 
 
 def predictable_questions(rows: Iterable[Wait], now: datetime) -> list[Finding]:
-    """Questions nearly always answered as the agent recommended. A row sent back counts as not."""
-    groups = _grouped(
-        ((row.question, frozenset(options.folded(option["word"]) for option in row.options)), row)
-        for row in rows
-        if row.answered_at and _picks_a_choice(row)
-    )
+    """Questions nearly always answered as the agent recommended. All their answers are counted."""
+    groups = _grouped((row.question, row) for row in rows if row.answered_at)
     found = (_finding(group, now) for group in groups if len(group) >= FEWEST_ANSWERS)
     predictable = (question for question in found if question.taken / len(question.rows) >= NEARLY_ALWAYS)
     return sorted(predictable, key=lambda question: (-question.taken, -question.waited))
+
+
+def always_answered_alike(rows: Iterable[Wait]) -> list[Wait]:
+    """The newest row that was not urgent, of each exact question with one answer. The commonest first."""
+    groups = _grouped(((row.agent_id, row.digest), row) for row in rows if row.answered_at)
+    alike = (group for group in groups if len(group) >= FEWEST_ANSWERS and _is_one_choice(group))
+    calm = ([row for row in group if not row.urgent] for group in alike)
+    return [max(group, key=lambda row: row.id) for group in sorted(calm, key=len, reverse=True) if group]
 
 
 def queue_lengths(
@@ -127,6 +157,15 @@ def times_to_verdict(ends: Sequence[datetime], rows: Iterable[Wait]) -> list[lis
 
 def median_wait(waits: Sequence[timedelta]) -> timedelta | None:
     return timedelta(seconds=median(wait.total_seconds() for wait in waits)) if waits else None
+
+
+def _without_numbers(text: str) -> str:
+    return " ".join(_NUMBER.sub("\0", text.casefold()).split())
+
+
+def _is_one_choice(rows: Sequence[Wait]) -> bool:
+    chosen = options.find(rows[0].options, rows[0].verdict)
+    return chosen is not None and can_stand(chosen) and all(row.verdict == chosen["word"] for row in rows)
 
 
 def _picks_a_choice(row: Wait) -> bool:

@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.utils import dateformat, timezone
 from django.views.decorators.http import require_safe
 
+from inbox.blockers.rules.standing import USUAL_SPANS
 from inbox.core.durations import in_two_units
 from inbox.reports.queries.insights import MOST_ROWS, Insights, gather
 from inbox.reports.rules import chart
@@ -30,6 +31,8 @@ def insights(request: PageRequest) -> HttpResponse:
         "median": _in_brief(found.to_verdict),
         "slowest": _in_brief(found.slowest),
         "most_rows": f"{MOST_ROWS:,}",
+        "spans": USUAL_SPANS,
+        "can_answer": request.user.can_answer,
         "fewest_answers": FEWEST_ANSWERS,
         "nearly_always": f"{NEARLY_ALWAYS:.0%}",
     }

@@ -113,4 +113,5 @@ def _group(row_group: RowGroup, lines: dict[int, Line], behind: dict[int, Siblin
 
 def _recently_answered(now: datetime) -> list[int]:
     rows = Blocker.objects.filter(settled_at__gt=now - _RECENT, answered_at__isnull=False)
+    rows = rows.filter(standing_answer=None)  # They would push out the answers that can still be undone.
     return list(rows.order_by("-settled_at").values_list("pk", flat=True)[:RECENT_ANSWERS])

@@ -205,7 +205,10 @@ def earlier_answers(row: Blocker, *, limit: int = 5) -> list[Blocker]:
 
 
 def _answered() -> QuerySet[Blocker]:
-    rows = Blocker.objects.filter(answered_at__isnull=False).select_related("answered_by")
+    """By people who read the row. A standing answer's uses would crowd them out."""
+    rows = Blocker.objects.filter(answered_at__isnull=False, standing_answer=None).select_related(
+        "answered_by"
+    )
     return rows.only("verdict", "note", "answered_at", "answered_by__username").order_by("-answered_at")
 
 

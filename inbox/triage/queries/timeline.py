@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from inbox.blockers.actions.erasing import erasable
+from inbox.core.vocabulary import Route
 from inbox.models import BodyText, Event
 
 MAX_EVENTS = 500
@@ -19,6 +20,8 @@ _HEADLINES = {
     Event.CHECKED: "checked",
     Event.ANSWERED: "answered",
     Event.RETURNED: "sent it back",
+    Event.STANDING_GIVEN: "gave a standing answer",
+    Event.STANDING_ENDED: "ended the standing answer",
     Event.COLLECTED: "collected the answer",
     Event.UNDONE: "undid",
     Event.REOPENED: "reopened it",
@@ -111,6 +114,8 @@ def _told(event: Event) -> Entry:
     if event.kind in _REPORTS:
         return Entry(_REPORTS[event.kind], "", event.at, detail=event.detail)
     headline = _HEADLINES.get(event.kind, event.kind.replace("_", " "))
+    if event.via == Route.STANDING:
+        headline = "had given a standing answer"
     return Entry(
         event.actor,
         headline,

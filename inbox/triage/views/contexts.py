@@ -8,9 +8,11 @@ from urllib.parse import urlencode
 from django.http import Http404
 from django.utils import timezone
 
+from inbox.blockers.queries import standing
 from inbox.blockers.queries.blockers import get_blocker
 from inbox.blockers.queries.filters import SNOOZED, filter_choices, read_filters
 from inbox.blockers.queries.messages import messages_of
+from inbox.blockers.rules.standing import USUAL_SPANS
 from inbox.core.errors import NotFound
 from inbox.core.ids import read_id
 from inbox.core.links import client_lines, curl_line
@@ -78,6 +80,7 @@ def live_table(request: PageRequest) -> Context:
         "scheduler": scheduler_state(now),
         "paging_warnings": paging_warnings(now, for_admin=request.user.is_admin),
         "connect": connect,
+        "standing_count": standing.unended(now).count(),
         "can_answer": request.user.can_answer,
     }
 
@@ -104,6 +107,9 @@ def row_evidence(request: PageRequest, blocker_id: int) -> Context:
         "typed": Typed(),
         "impacts": list(Impact),
         "snoozes": _SNOOZES,
+        "covering": standing.covering(row, line.now),
+        "standing_words": standing.words_that_can_stand(row) if row.is_open else [],
+        "spans": USUAL_SPANS,
         "can_answer": request.user.can_answer,
     }
 

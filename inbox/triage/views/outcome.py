@@ -16,6 +16,7 @@ _FIELD_NAMES = {"note": "The note", "text": "The question", "verdict": "The verd
 class Outcome:
     done: list[int] = field(default_factory=list)
     said: str = ""
+    is_news: bool = False  # it says what the row itself does not show
     problems: list[str] = field(default_factory=list)
     refusal: Refused | None = None  # the last one
     returned: dict[int, Typed] = field(default_factory=dict)  # by an undo, to go back to their boxes

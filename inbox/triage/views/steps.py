@@ -4,17 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from django.http import QueryDict
+from django.utils import timezone
 
 from inbox.blockers.actions.answering import give_verdict, send_back
 from inbox.blockers.actions.messaging import send_message
 from inbox.blockers.queries.blockers import get_blocker
+from inbox.blockers.queries.standing import covering
 from inbox.blockers.rules.options import find, is_no
 from inbox.core.durations import counted, in_words, read_duration
 from inbox.core.errors import Invalid, Refused
 from inbox.core.ids import read_id
 from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_impact
-from inbox.models import Person
+from inbox.models import Blocker, Person, StandingAnswer
 from inbox.oncall.actions.paging import acknowledge
 from inbox.triage import actions
 from inbox.triage.doors import Target, require_verdict_fits
@@ -33,13 +35,14 @@ STEPS_WITH_NOTES = (*SETTLING_STEPS, "ask")
 class Done:
     sentence: str
     returned: Typed | None = None  # taken back with an answer
+    news: str = ""  # what became of a standing answer
 
 
 def take_step(
     step: str, targets: Sequence[Target], form: Form, *, by: Person, is_bulk: bool = False
 ) -> Outcome:
     """Each row has its own transaction, so one that someone else got to first does not hold up the rest."""
-    outcome, sentence = Outcome(), ""
+    outcome, sentence, news = Outcome(), "", ""
     try:
         if not targets:
             raise Invalid("Select at least one row first.")
@@ -56,13 +59,13 @@ def take_step(
         except Refused as refusal:
             outcome.refuse(refusal, target.blocker_id)
             continue
-        sentence = done.sentence
+        sentence, news = done.sentence, done.news or news
         if done.returned and not done.returned.is_empty:
             outcome.returned[target.blocker_id] = done.returned
         outcome.done.append(target.blocker_id)
     if outcome.done:
         rows = f"#{outcome.done[0]}" if len(outcome.done) == 1 else counted(len(outcome.done), "row")
-        outcome.said = sentence.replace("{rows}", rows)
+        outcome.said, outcome.is_news = f"{sentence.replace('{rows}', rows)} {news}".strip(), bool(news)
     return outcome
 
 
@@ -77,6 +80,8 @@ def _answer(target: Target, form: Form, by: Person) -> Done:
     if target.is_current(row) and (option := find(row.options, word)):
         unsent.require_warned_of_values(row, word, typed, form.getlist("warned"))
         unsent.require_edit_reviewed(row, typed, form.get("reviewed", ""), is_no=is_no(option))
+        unsent.require_standing_was_chosen_for(row, typed)
+    stood = covering(row, timezone.now())
     row = give_verdict(
         blocker_id=target.blocker_id,
         revision=target.revision,
@@ -85,20 +90,37 @@ def _answer(target: Target, form: Form, by: Person) -> Done:
         note=typed.note,
         values=typed.values,
         edit=typed.exact_edit(row),
+        standing_for=typed.standing,
         by=by,
         via=Route.WEB,
     )
-    return Done(f"Answered {{rows}}: {row.verdict}{', with your edit' if row.edit_key else ''}.")
+    return Done(
+        f"Answered {{rows}}: {row.verdict}{', with your edit' if row.edit_key else ''}.",
+        news=_news(row, stood),
+    )
 
 
 def _return(target: Target, form: Form, by: Person) -> Done:
     row, note = get_blocker(target.blocker_id), target.typed.note
     if not note.strip():
         raise Invalid("Write a note first: it is all that the agent gets from a row sent back.", field="note")
+    if target.typed.standing:
+        raise Invalid(
+            'Only a word can stand. To send the row back, choose "just this once".', field="standing"
+        )
     if target.is_current(row):
         unsent.require_edit_reviewed(row, target.typed, form.get("reviewed", ""), is_no=True)
+    stood = covering(row, timezone.now())
     send_back(blocker_id=target.blocker_id, note=note, revision=target.revision, by=by, via=Route.WEB)
-    return Done("Sent {rows} back.")
+    return Done("Sent {rows} back.", news=_news(row, stood))
+
+
+def _news(row: Blocker, stood: StandingAnswer | None) -> str:
+    """`stood` was in force for the row's question before the step."""
+    stands = covering(row, timezone.now())
+    if stands and stands != stood:
+        return f"The same answer stands for {in_words(stands.expires_at - stands.given_at)}."
+    return f"That ended the standing answer of {stood.given_by.name}." if stood and not stands else ""
 
 
 def _ask(target: Target, form: Form, by: Person) -> Done:
@@ -110,10 +132,12 @@ def _ask(target: Target, form: Form, by: Person) -> Done:
 
 def _undo(target: Target, form: Form, by: Person) -> Done:
     given_by = read_id(form.get("given_by", ""))
+    row = get_blocker(target.blocker_id)
+    stood = covering(row, timezone.now())
     returned = actions.undo_seen_answer(
         blocker_id=target.blocker_id, revision=target.revision, given_by=given_by, by=by, via=Route.WEB
     )
-    return Done("Undid the answer to {rows}.", returned)
+    return Done("Undid the answer to {rows}.", returned, _news(row, stood))
 
 
 def _ack(target: Target, form: Form, by: Person) -> Done:

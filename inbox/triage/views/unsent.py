@@ -51,6 +51,15 @@ def require_edit_reviewed(row: Blocker, typed: Typed, reviewed: str, *, is_no: b
         raise Invalid(f"Nothing was sent yet. {then} Answer again to go on.", code="not_reviewed")
 
 
+def require_standing_was_chosen_for(row: Blocker, typed: Typed) -> None:
+    """An open panel can lag behind its line, whose form already names the new question."""
+    if typed.standing and typed.standing_on != f"{row.revision}:{row.digest}":
+        raise Invalid(
+            "Nothing was sent: the question has changed since you chose a standing answer. Choose again.",
+            field="standing",
+        )
+
+
 def _warning(text: str, *, field: str) -> Invalid:
     return Invalid(
         f"Nothing was sent. {text} To send it all the same, answer again.", field=field, code="looks_secret"
