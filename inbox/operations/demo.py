@@ -3,14 +3,16 @@
 import io
 from datetime import datetime, timedelta
 
+from django.db.models import F
 from django.utils import timezone
 
+from inbox.blockers.actions.answering import give_verdict
 from inbox.blockers.actions.attachments import upload
-from inbox.blockers.actions.closing import report_check
+from inbox.blockers.actions.closing import close_blocker, report_check
 from inbox.blockers.actions.decisions import record_decision, reverse_decision
 from inbox.blockers.actions.filing import file_blocker
 from inbox.blockers.actions.messaging import send_message
-from inbox.blockers.rules.bodies import DecisionBody, FilingBody
+from inbox.blockers.rules.bodies import CloseBody, DecisionBody, FilingBody
 from inbox.config import current
 from inbox.core.inputs import read
 from inbox.core.transactions import atomic_write, save_fields
@@ -18,7 +20,7 @@ from inbox.core.vocabulary import Route, Status
 from inbox.fleet.actions.agents import add_agent
 from inbox.fleet.actions.heartbeats import beat
 from inbox.fleet.rules.heartbeats import HeartbeatBody
-from inbox.models import Agent, Blocker, Event, Filer, Person, Role
+from inbox.models import Agent, Blocker, Event, Filer, Person, Role, StandingAnswer
 from inbox.notices.actions.escalation import escalate_aged_rows
 from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.phones import set_number
@@ -42,12 +44,39 @@ def fill_with_examples() -> None:
     Agent.objects.filter(name__in=agents).update(created_at=now - timedelta(days=60))
     responders = [person for person in people if person.can_answer]
     fill_history(agents, responders, now)
+    _let_an_answer_stand(agents, responders[0])
     for waiting in sorted(examples.WAITING, key=lambda waiting: -waiting.hours_old):
         _file(waiting, filer_named(waiting.filer, agents), responders[1], now)
     _decide(agents, responders[0], now)
     _escalate(now)
     _staff_the_rota(responders)
     _beat(agents)
+
+
+def _let_an_answer_stand(agents: dict[str, Agent], giver: Person) -> None:
+    for name, hours_ago in examples.STANDING_ASKED:
+        filer, ago = filer_named(name, agents), timedelta(hours=hours_ago)
+        row = file_blocker(filer=filer, body=read(FilingBody, examples.STANDING), via=Route.API).blocker
+        if row.is_open:
+            word, note = examples.STANDING_ANSWER
+            give_verdict(
+                blocker_id=row.pk,
+                word=word,
+                note=note,
+                revision=1,
+                standing_for="7d",
+                by=giver,
+                via=Route.WEB,
+            )
+            StandingAnswer.objects.filter(source=row).update(**_moved_back(ago, "given_at", "expires_at"))
+        close_blocker(blocker_id=row.pk, filer=filer, body=read(CloseBody, {}), via=Route.API)
+        times = ("filed_at", "created_at", "answered_at", "collected_at", "settled_at", "closed_at")
+        Blocker.objects.filter(pk=row.pk).update(**_moved_back(ago, *times))
+        row.events.update(**_moved_back(ago, "at"))
+
+
+def _moved_back(by: timedelta, *columns: str) -> dict[str, object]:
+    return {column: F(column) - by for column in columns}
 
 
 def _file(waiting: examples.Waiting, filer: Filer, asker: Person, now: datetime) -> None:

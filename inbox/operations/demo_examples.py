@@ -158,7 +158,21 @@ WAITING = [
         screenshot=("The developer terms have changed", "The account holder must accept them.")),
 ]
 
+STANDING = {
+    "action": "Run the integration tests against the staging database",
+    "kind": "policy", "exact": True, "body": "make test-integration DATABASE=staging", "body_format": "text",
+    **_choose(allow="Run it", deny="Do not run it"),
+}
+STANDING_ANSWER = ("allow", "They roll back whatever they write.")
+# Who asked it, and how many hours ago. A person answers the first.
+STANDING_ASKED = [
+    ("atlas/worktree-1", 50), ("atlas/worktree-2", 31), ("atlas/worktree-1", 26), ("atlas/worktree-2", 3),
+]
+
 ROUTINES = [
+    Routine("etl-nightly", 5, 2, _filing(
+        "Drop the loader's scratch tables", "MEDIUM", "policy", "OPS-7", "Approval to delete data",
+        **_choose(drop="They are rebuilt every night", keep="Leave them")), ["drop"]),
     Routine("release-bot", 34, 1.2, _filing(
         "Deploy patch release 4.1.{n} to production",
         "HIGH", "policy", "REL-1{n}", "Approval to deploy",

@@ -27,9 +27,11 @@ def test_the_demo_has_something_on_every_page_and_sends_nothing(root, admin, clo
     assert not Blocker.objects.filter(closed_at__gt=clock.ago(hours=12)).exists()
     found = gather(days=30, now=clock.now, zone=UTC)
     assert found.answers > 50
-    assert (len(found.items), len(found.causes), len(found.questions)) == (5, 5, 2)
+    assert (len(found.items), len(found.causes), len(found.questions)) == (5, 5, 3)
+    assert (len(found.offers), found.standing_uses) == (1, 3)
     for path, said in {
         "/decisions": "Reversed",
+        "/standing": "3 uses",
         "/rota": "ben",
         "/agents": "report-writer",
         "/history": "Sent back",

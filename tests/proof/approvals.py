@@ -69,6 +69,7 @@ class Walk:
         self.typed = {}  # by note: the values and the edit that went with it
         self.takers = {}  # by note: the state folder that took it
         self.forgotten = set()  # notes whose claim a restore has wiped out
+        self.standing = set()  # notes that were given to stand
         self.taken_at_backup = None
         self.file_row = None
         self.happened = Counter()
@@ -82,6 +83,7 @@ class Walk:
             self.take: 8,
             self.answer: 12,
             self.edit: 3,
+            self.let_it_stand: 2,
             self.undo: 1,
             self.check: 2,
             self.withdraw: 2,
@@ -206,7 +208,7 @@ class Walk:
 
     # The person
 
-    def answer(self, blocker_id=None):
+    def answer(self, blocker_id=None, *, standing=False):
         """They read the row, and the agent may change it before they answer."""
         chosen = blocker_id or self._any_row(self.agent, "open")
         if not chosen or (row := self.person.reads(chosen)).status != "open":
@@ -220,11 +222,22 @@ class Walk:
             "values": {each["name"]: f"0{note}" for each in row.inputs if word in each["for"]},
             "body": f"{row.body}\r\n{note} " if row.editable and self.dice.random() < 0.7 else None,
         }
+        if standing and word == "approve" and not row.inputs and not typed["body"]:
+            typed["standing"] = "1d"
+            self.standing.add(note)
         reply = self.person.post(
             f"/blockers/{row.id}/verdict", {"verdict": word, "note": note, "revision": row.revision, **typed}
         )
         assert reply.status_code in (200, 409), reply.text
         self.happened["stale"] += reply.status_code == 409
+
+    def let_it_stand(self):
+        """The question is then asked again, and so are others that differ from it in one part."""
+        sent = self._question() | {"options": FILE_OPTIONS, "inputs": None, "editable": None}
+        self.asked.append(sent)
+        self.answer(self.clients[0].file(**sent).id, standing=True)
+        for client in self.clients:
+            self._got(client, sent, client.ask(**sent, timeout=0))
 
     def undo(self):
         if row := self._any_row(self.dice.choice([self.agent, self.file_agent]), "answered"):
@@ -264,10 +277,11 @@ class Walk:
         elif self._check(sent, row):
             folder = client.settings.state_dir
             # After a restore, only the state folder that took an answer can know that it was taken.
-            is_excused = row.note in self.forgotten and self.takers[row.note] != folder
-            assert row.note not in self.takers or is_excused, f"{row.note} on #{row.id} was taken twice"
-            self.forgotten.discard(row.note)
-            self.takers[row.note] = folder
+            answer = f"{row.note}, standing for #{row.id}" if row.standing else row.note
+            is_excused = answer in self.forgotten and self.takers[answer] != folder
+            assert answer not in self.takers or is_excused, f"{answer} on #{row.id} was taken twice"
+            self.forgotten.discard(answer)
+            self.takers[answer] = folder
 
     def _check(self, sent, row):
         """Whether the caller was handed an approval."""
@@ -278,6 +292,7 @@ class Walk:
         seen = self.seen[row.note]
         assert as_read(seen) == as_read(sent), f"#{row.id} was approved as another question"
         assert seen.get("digest") == row.raw.get("digest")
+        assert row.note in self.standing if row.standing else row.id == seen.id
         typed = self.typed[row.note]
         assert {**row.values, **row.secrets} == typed["values"]
         assert row.approved_body == (typed["body"] or sent.get("body"))
@@ -285,6 +300,7 @@ class Walk:
             "approved": True,
             "body": row.body,
             "edit": row.edited,
+            "standing": row.standing,
             "value": row.values,
             "secret": row.secrets,
         }

@@ -27,5 +27,5 @@ def test_an_approval_reaches_only_its_own_question_and_is_taken_once(
     walk.run(400)
     # A client that withheld every answer would keep the promise too.
     assert walk.happened["approved"] >= 10, walk.happened
-    for what in ("withheld", "spooled", "stale", "stamped", "body", "edit", "value"):
+    for what in ("withheld", "spooled", "stale", "stamped", "body", "edit", "value", "standing"):
         assert walk.happened[what], walk.happened
