@@ -1,4 +1,4 @@
-"""A guard for each Claude Code conversation, fed by the hook after every tool call."""
+"""A guard for each conversation of Claude Code or Codex, fed by the hook after every tool call."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 
 from blocker_client import state
 from blocker_client.errors import BlockerError
+from blocker_client.hook.payloads import program_of
 from blocker_client.settings import find_state_dir
 
 from .detector import as_text
@@ -47,7 +48,7 @@ def observe_tool_call(payload: dict[str, Any]) -> str | None:
     output, failed = _result(tool, payload)
     try:
         with state.locked(f"{path}.lock", timeout=_LOCK_PATIENCE):
-            guard = _open_guard(path, os.path.basename(str(payload.get("cwd") or "").rstrip("/")))
+            guard = _open_guard(path, payload)
             if tool == "Bash":
                 guard.note_polling(action)
             advice = guard.observe(action, output, failed=failed)
@@ -88,8 +89,9 @@ class _ConversationGuard(Guard):
         return (alarmed and is_due) or self._is_row_moot()
 
 
-def _open_guard(path: str, project: str) -> _ConversationGuard:
-    name = f"Claude Code in {project[:100]}" if project else "Claude Code"
+def _open_guard(path: str, payload: dict[str, Any]) -> _ConversationGuard:
+    program, project = program_of(payload), os.path.basename(str(payload.get("cwd") or "").rstrip("/"))
+    name = f"{program} in {project[:100]}" if project else program
     if not os.path.exists(path):
         state.forget_old(os.path.dirname(path), days=_DAYS_KEPT)
     try:
@@ -113,6 +115,11 @@ def _result(tool: str, payload: dict[str, Any]) -> tuple[str, bool | None]:
     if tool in _WRITERS:
         return "", False  # the response only echoes the file
     response = payload.get("tool_response")
+    if tool == "apply_patch" and str(response).startswith("Exit code: 0\n"):
+        return "", False  # Codex's writer
+    if tool.startswith("mcp__") and isinstance(response, dict) and response.get("isError"):
+        return as_text(response.get("content")), True
+    # Codex gives a command's output as one text, without its exit status, so the detector reads that for it.
     if tool == "Bash" and isinstance(response, dict):
         response = [response.get("stdout"), response.get("stderr")]
     return as_text(response), False if tool in _READERS else None

@@ -105,3 +105,17 @@ def test_a_step_that_files_nothing_imports_nothing_costly(state_dir):
     loaded = set(done.stdout.split())
     assert "blocker_client.stuck.guard" in loaded
     assert not loaded & {"typing", "dataclasses", "difflib", "hashlib", "logging", "http.client"}
+
+
+def test_codex_is_named_and_its_plain_outputs_are_read_for_failure(line, bot):
+    def codex(tool, command, output):
+        return call(tool, {"command": command}, output, turn_id="1")
+
+    patched = (
+        "Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated the following files:\nM error.py\n"
+    )
+    assert heard(codex("apply_patch", f"-{word}\n+{word * 2}", patched) for word in "abcdefgh") == [None] * 8
+    commands = ("make", "ls x", "npm ci", "pip list", "git gc", "cargo test", "go vet", "tox")
+    heard(codex("Bash", each, "error: no space left on device\n") for each in commands)
+    [row] = bot.lists()
+    assert row.action.startswith("Codex in shop")
