@@ -3,12 +3,14 @@
 import asyncio
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
+from django.db import Error
 from django.http.request import split_domain_port, validate_host
+from django.utils import timezone
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -18,8 +20,11 @@ from starlette.types import Message, Receive, Scope, Send
 from inbox.blockers.queries.brief import instructions_for_agents
 from inbox.core.errors import Forbidden, Refused, TooMany
 from inbox.core.json_body import PROBLEM_TYPE, problem_body
+from inbox.core.state import record_run
+from inbox.mcp import exposure
 from inbox.mcp.calls import Call, Credentials, Host
 from inbox.mcp.results import as_refusal
+from inbox.models import LastRun
 
 CALL = "inbox.call"  # in the ASGI scope
 _OPENING_METHODS = ("initialize", "server/discover")
@@ -36,12 +41,14 @@ class _Envelope:
     id: Any = None
     cancels: Any = None
     arguments: bytes = b"{}"
+    params: dict[str, Any] = field(default_factory=dict)
 
 
 class Gate:
     def __init__(self, host: Host, sdk: StreamableHTTPSessionManager) -> None:
         self._host, self._sdk = host, sdk
         self._running: dict[tuple[str, str], set[asyncio.Event]] = {}
+        self._has_been_used = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -51,6 +58,13 @@ class Gate:
         try:
             _check_address(headers)
             filer = await self._host.run(credentials.admit)
+            if not self._has_been_used:
+                self._has_been_used = True
+                await self._host.run(_record_use)
+            if envelope.method == exposure.METHOD:
+                result = {"readable": await self._host.run(lambda: exposure.is_readable_by(envelope.params))}
+                await JSONResponse(_reply_to(envelope, result=result))(scope, receive, send)
+                return
             if envelope.method in _OPENING_METHODS:
                 self._sdk.app.instructions = await self._host.run(instructions_for_agents)
         except Exception as error:
@@ -87,6 +101,11 @@ class Gate:
                 del self._running[key]
 
 
+def _record_use() -> None:
+    with suppress(Error):
+        record_run(LastRun.Job.MCP, at=timezone.now())
+
+
 def _open(body: bytes) -> _Envelope:
     try:
         message = json.loads(body, strict=False)
@@ -94,8 +113,8 @@ def _open(body: bytes) -> _Envelope:
         cancels = params.get("requestId") if method == "notifications/cancelled" else None
         arguments = params.pop("arguments", None) if method == "tools/call" else None
         given = json.dumps({} if arguments is None else arguments).encode()
-        return _Envelope(json.dumps(message).encode(), method, message.get("id"), cancels, given)
-    except (ValueError, RecursionError, AttributeError):
+        return _Envelope(json.dumps(message).encode(), method, message.get("id"), cancels, given, {**params})
+    except (ValueError, RecursionError, AttributeError, TypeError):
         return _Envelope(body)  # It is no request. The SDK says so in the protocol's words.
 
 
@@ -116,8 +135,9 @@ def _refusal_response(refusal: Refused, envelope: _Envelope) -> Response:
         return Response(problem_body(refusal), refusal.status, headers, media_type=PROBLEM_TYPE)
     # The model must read this refusal, and clients show it only protocol errors, not HTTP ones.
     said = f"{refusal.detail} Nothing was done. Wait {refusal.retry_after} s, then make the same call again."
+    return JSONResponse(_reply_to(envelope, error={"code": _SERVER_ERROR, "message": said}), 429, headers)
+
+
+def _reply_to(envelope: _Envelope, **outcome: object) -> dict[str, Any]:
     is_id = isinstance(envelope.id, int) or (isinstance(envelope.id, str) and envelope.id.isprintable())
-    error = {"code": _SERVER_ERROR, "message": said}
-    return JSONResponse(
-        {"jsonrpc": "2.0", "id": envelope.id if is_id else None, "error": error}, 429, headers
-    )
+    return {"jsonrpc": "2.0", "id": envelope.id if is_id else None, **outcome}

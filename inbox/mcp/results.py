@@ -31,8 +31,12 @@ def text_result(*texts: str, data: Mapping[str, Any] | None = None, failed: bool
     return CallToolResult(content=content, structured_content=data and dict(data), is_error=failed)
 
 
-def data_result(data: Mapping[str, Any], *next_steps: str) -> CallToolResult:
-    return text_result(json.dumps(data, ensure_ascii=False), *next_steps, data=data)
+def data_result(data: Mapping[str, Any], next_step: str | None = None) -> CallToolResult:
+    text = json.dumps(data, ensure_ascii=False)
+    if next_step is None:
+        return text_result(text, data=data)
+    # Where there is structured content, Claude Code shows its model nothing else.
+    return text_result(text, next_step, data={"next_step": next_step, **data})
 
 
 def row_result(row: Row) -> CallToolResult:

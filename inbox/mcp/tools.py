@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from django.utils import timezone
 from mcp import types
 from mcp.types import CallToolResult
 
 from inbox.blockers.actions import closing, collecting, decisions, filing, messaging
+from inbox.blockers.queries import brief as brief_query
 from inbox.blockers.queries.serializers import Row, as_row, decision_row
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS, DecisionBody, FilingBody
 from inbox.core.errors import Refused
@@ -43,34 +45,36 @@ async def call_tool(name: str, call: Call) -> CallToolResult:
         return failure(as_refusal(error))
 
 
-def _offer(tool: Callable[..., Any], model: type[Input], handler: Handler, *, reads: bool) -> None:
+def _offer(
+    tool: Callable[..., Any], model: type[Input], handler: Handler, *, read_only: bool = False
+) -> None:
     """The function's name is the tool's, and its docstring is what the model reads."""
     listing = types.Tool(
         name=tool.__name__,
         description=" ".join((tool.__doc__ or "").split()),
         input_schema=arguments.schema_of(model),
         annotations=types.ToolAnnotations(
-            read_only_hint=reads, destructive_hint=False, open_world_hint=False
+            read_only_hint=read_only, destructive_hint=False, open_world_hint=False
         ),
     )
     TOOLS[listing.name] = Tool(listing, handler)
 
 
 def _tool(
-    model: type[Body], *, reads: bool = False
+    model: type[Body], *, collects: bool = False, read_only: bool = False
 ) -> Callable[[Callable[[Filer, Body], CallToolResult]], None]:
     """For a tool that does not wait. Its arguments are read on the thread too: masking can take a while."""
 
     def offer(tool: Callable[[Filer, Body], CallToolResult]) -> None:
         async def handler(call: Call) -> CallToolResult:
             def work() -> CallToolResult:
-                if reads:
+                if collects:
                     call.require_a_reader()
                 return tool(call.filer, arguments.read_arguments(model, call.arguments))
 
             return await call.host.run(work)
 
-        _offer(tool, model, handler, reads=reads)
+        _offer(tool, model, handler, read_only=read_only)
 
     return offer
 
@@ -115,15 +119,28 @@ async def check_blocker(call: Call) -> CallToolResult:
     return row_result(row)
 
 
-_offer(check_blocker, arguments.WaitArguments, check_blocker, reads=True)
+_offer(check_blocker, arguments.WaitArguments, check_blocker)
 
 
-@_tool(arguments.NoArguments, reads=True)
+@_tool(arguments.NoArguments, collects=True)
 def get_brief(filer: Filer, _: arguments.NoArguments) -> CallToolResult:
     """Call this when you start, and at the top of each loop. It gives the answers that wait for you (also to
     blockers from an earlier run), your open blockers, the items that are blocked, your decisions that a
     person reversed, and the rules."""
     return text_result(collecting.read_brief(filer=filer, via=Route.MCP))
+
+
+@_tool(arguments.NoArguments, read_only=True)
+def preview_brief(filer: Filer, _: arguments.NoArguments) -> CallToolResult:
+    """Only for a mode that refuses get_brief. It is the brief without the answers and reversals themselves,
+    because a person can no longer undo what you have read."""
+    brief = brief_query.gather(filer, now := timezone.now())
+    waiting = [f"#{row.pk}" for row in brief.answers] + ["a reversed decision"] * bool(brief.reversals)
+    rest = brief_query.as_markdown(replace(brief, answers=[], more_answers=0, reversals=[]), now)
+    lead = (
+        f"Left out below, and waiting for you in get_brief: {', '.join(waiting)}. This approves nothing.\n\n"
+    )
+    return text_result(lead * bool(waiting) + rest)
 
 
 @_tool(arguments.MessageArguments)

@@ -22,6 +22,7 @@ class LastRun(models.Model):
         WORKER_TICK = "worker-tick"
         SERVER_START = "serving"
         LISTENING = "listening"  # `serve` records that it is up while Celery does the ticking
+        MCP = "mcp"  # an agent has used it, so web processes load it beforehand
         REMINDER = "reminder"
         NEW_ROWS_NOTICE = "new-rows-notice"
 

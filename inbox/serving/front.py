@@ -4,21 +4,26 @@ import asyncio
 import importlib
 import signal
 import threading
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from types import FrameType
 from typing import Any
 
+from django.db import Error
 from starlette.types import Message, Receive, Scope, Send
 
 from inbox.config import current
 from inbox.core.errors import TooLarge
+from inbox.core.state import last_run
 from inbox.engine.scheduler import Scheduler
+from inbox.models import LastRun
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
 from inbox.serving import wsgi
 from inbox.serving.dispatch import Dispatcher
 from inbox.serving.listening import stop_with_the_parent
 from inbox.serving.waits import Waits
+
+_MCP_AFTER_START, _MCP_LOOK_EVERY = 0.5, 30.0  # seconds
 
 
 class Front:
@@ -47,18 +52,29 @@ class Front:
         return await reply.send_to(send, receive)
 
     async def _call_mcp(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        if self._mcp is None:
-            self._mcp = asyncio.get_running_loop().create_future()
-            self._mcp_task = asyncio.create_task(self._run_mcp(self._mcp))
         unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        await (await asyncio.shield(self._mcp))(scope, replay, send)
+        await (await asyncio.shield(self._load_mcp()))(scope, replay, send)
+
+    def _load_mcp(self) -> asyncio.Future[Any]:
+        if self._mcp is None:
+            self._mcp = asyncio.get_running_loop().create_future()
+            self._mcp_task = asyncio.create_task(self._run_mcp(self._mcp))
+        return self._mcp
+
+    async def _load_mcp_once_used(self) -> None:
+        """The SDK costs seconds and 30 MB, which only an inbox whose agents use MCP should pay."""
+        await asyncio.sleep(_MCP_AFTER_START)
+        while self._mcp is None:
+            with suppress(Error):
+                if await self.dispatcher.run(partial(last_run, LastRun.Job.MCP)):
+                    self._load_mcp()
+            await asyncio.sleep(_MCP_LOOK_EVERY)  # another process may get the first request
 
     async def _run_mcp(self, ready: asyncio.Future[Any]) -> None:
-        """The SDK costs seconds and tens of megabytes to load, so it is loaded by its first request."""
         async with AsyncExitStack() as running:
             try:
                 door = await asyncio.to_thread(importlib.import_module, "inbox.mcp.app")
@@ -76,8 +92,10 @@ class Front:
             self._scheduler.start()
         await send({"type": "lifespan.startup.complete"})
         reporting = asyncio.create_task(self._report_waiters())
+        preparing = asyncio.create_task(self._load_mcp_once_used())
         await receive()
         reporting.cancel()
+        preparing.cancel()
         if self._reported:
             await self.dispatcher.run(partial(report_waiters, 0))
         self.waits.release_all()

@@ -3,10 +3,11 @@
 from inbox.core.errors import Invalid
 from inbox.core.text import visible
 
+# The first line must stand alone: it is all that Codex shows of an MCP server's instructions.
 INSTRUCTIONS = """\
-## Stop, ask or proceed
+## Stop and report a refusal, or what needs a person
 
-Before an unsure step, ask in this order:
+Before an unsure step, ask in order:
 
 1. Would it change what the item delivers? Stop and file a blocker.
 2. Would it cross a boundary set on purpose (hook, permission, branch rule)? Stop and report it as a \
@@ -23,7 +24,7 @@ and your pick.
 - Silence is never consent. Act only on a verdict, once, then close the row.
 - Skip an item only after reporting it, and only to an independent one.
 - Report a broken environment; do not repair it on the side.
-- Each loop, first read your brief and re-verify your open rows.
+- Each loop, first read your brief and re-verify open rows.
 """
 
 
