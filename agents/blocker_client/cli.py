@@ -28,7 +28,7 @@ COMMANDS = {
     "heartbeat": "report life and print the mode",
     "run": "run a job with heartbeats and loop detection",
     "resume": "let a stopped job run again",
-    "setup": "connect Claude Code, Codex or Cursor",
+    "setup": "connect Claude Code, Codex, Gemini CLI or Cursor",
     "hook": "the hook that a coding agent calls",
     "mcp": "serve the inbox's MCP tools on standard input and output",
 }

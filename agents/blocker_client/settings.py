@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from blocker_client import state
+from blocker_client import state, worktrees
 from blocker_client.errors import SettingsError
 
 TYPE_CHECKING = False
@@ -55,8 +55,9 @@ def load(
         token = token or (saved_token if clean_url(url) == saved_url else "")
         if not token:
             raise SettingsError(f"BLOCKER_TOKEN is not set. Set it, or run `blocker login {clean_url(url)}`.")
-    instance = _tidy(os.environ.get("BLOCKER_INSTANCE") if instance is None else instance)
-    return Settings(url=clean_url(url), token=_clean_token(token), instance=instance, state_dir=folder)
+    if instance is None:
+        instance = _tidy(os.environ.get("BLOCKER_INSTANCE")) or worktrees.default_instance(folder)
+    return Settings(url=clean_url(url), token=_clean_token(token), instance=_tidy(instance), state_dir=folder)
 
 
 def find_state_dir(given: AnyPath | None = None) -> str:

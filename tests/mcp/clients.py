@@ -19,9 +19,11 @@ class Session:
         assert not result.is_error, result.content
         if result.structured_content is None:
             return result.content[0].text
-        assert json.loads(result.content[0].text) == result.structured_content
-        self.next_step = result.content[-1].text
-        return Row(result.structured_content)
+        data = dict(result.structured_content)
+        self.next_step = data.pop("next_step", None)
+        first, *rest = (each.text for each in result.content)
+        assert (json.loads(first), rest) == (data, [self.next_step] if self.next_step else [])
+        return Row(data)
 
     async def is_refused(self, tool, **arguments):
         result = await self.client.call_tool(tool, arguments)

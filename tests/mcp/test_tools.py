@@ -7,6 +7,7 @@ import sys
 import jsonschema
 import pytest
 
+from blocker_client.connect import basic_tools
 from tests.mcp.clients import PUBLIC_HOST, connected
 from tests.support.live import ROOT
 
@@ -38,12 +39,18 @@ async def test_it_offers_the_current_rules_and_tools_that_any_client_can_read(in
         "report_blocker": ["action"],
         "check_blocker": ["id"],
         "get_brief": [],
+        "preview_brief": [],
         "send_message": ["text", "id"],
         "report_check": ["passed", "id"],
         "close_blocker": ["id"],
         "record_decision": ["chose", "rejected"],
         "heartbeat": [],
     }
+    assert [name for name, tool in tools.items() if tool.annotations.read_only_hint] == ["preview_brief"]
+    for basic in basic_tools.TOOLS:  # what the bridge offers before it has seen these
+        ours, theirs = tools[basic["name"]].input_schema, basic["inputSchema"]
+        assert set(theirs["required"]) == set(ours.get("required", []))
+        assert theirs["properties"].keys() <= ours["properties"].keys()
     for tool in tools.values():
         assert 50 < len(tool.description) < 2000
         assert "$ref" not in json.dumps(tool.input_schema)
@@ -153,3 +160,15 @@ def test_the_manual_s_example(inbox, bot, ana):
         finally:
             example.kill()
     assert bot.reads(number).close_reason == "acted"
+
+
+async def test_a_preview_names_an_answer_without_showing_or_collecting_it(inbox, bot, ana):
+    async with connected(inbox.url, bot) as session:
+        row = await session.uses("report_blocker", **REFUND)
+        await session.uses("report_blocker", action="Renew the certificate")
+        ana.answers(row.id, "deny", note="Past the deadline")
+        preview = await session.uses("preview_brief")
+        assert f"waiting for you in get_brief: #{row.id}." in preview
+        assert ("Renew the certificate" in preview, "Past the deadline" in preview) == (True, False)
+        assert ana.get(f"/blockers/{row.id}").json()["collected_at"] is None
+        assert "Past the deadline" in await session.uses("get_brief")

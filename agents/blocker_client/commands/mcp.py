@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from contextlib import suppress
 
-from blocker_client import settings
+from blocker_client import settings, worktrees
 from blocker_client.client import Client
 from blocker_client.connect.bridge import Bridge
 from blocker_client.errors import SettingsError
@@ -23,5 +24,7 @@ def run(args: argparse.Namespace) -> int:
         client = Client(os.environ.get("BLOCKER_URL") or args.url)
     except SettingsError as error:
         raise SettingsError(f"{error} If the inbox has moved, run `blocker setup` again.") from error
+    with suppress(OSError):
+        worktrees.note_worktree(client.settings.state_dir)
     Bridge(client, sys.stdout.buffer).serve(sys.stdin.buffer)
     return 0

@@ -1,7 +1,7 @@
 """Carries MCP between a coding agent's standard streams and the inbox's `/mcp`.
 
 With it, no settings file holds the token. It also keeps the inbox from being the blocker: during an outage
-the agent still gets its tools, from the last replies seen, and `report_blocker` goes to the spool.
+the agent still gets its tools, and `report_blocker` goes to the spool.
 """
 
 from __future__ import annotations
@@ -11,21 +11,19 @@ import threading
 import time
 import uuid
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 
-from blocker_client import filing, state
+from blocker_client import filing
 from blocker_client.client import Client
+from blocker_client.connect import openings, rpc
+from blocker_client.connect.rpc import Message, params_of
 from blocker_client.errors import BlockerError, Unreachable
 from blocker_client.settings import REQUEST_TIMEOUT
 from blocker_client.spool import Spool
-from blocker_client.transport import Cancellation, Transport, header_value, json_object
+from blocker_client.transport import Cancellation, Transport, json_object
 
-Message = dict[str, Any]
-
-_OPENING_METHODS = ("initialize", "server/discover", "tools/list")
-_VERSION_IN_META = "io.modelcontextprotocol/protocolVersion"
 _LONGEST_WAIT = 50
-_OPENING_PATIENCE = 4.0  # coding agents give a server about ten seconds to start
+_OTHER_PATIENCE = 4.0
 _PARSE_ERROR, _INTERNAL_ERROR = -32700, -32603
 
 
@@ -34,6 +32,7 @@ class Bridge:
         self._settings = client.settings
         self._transport = Transport(client.settings, timeout=REQUEST_TIMEOUT)
         self._spool = Spool(self._transport)
+        self._openings = openings.Openings(client.settings)
         self._output = output
         self._writing = threading.Lock()
         self._version: str | None = None
@@ -47,7 +46,7 @@ class Bridge:
             if message is None or not isinstance(message.get("params") or {}, dict):
                 self._write({"id": None, **_error(_PARSE_ERROR, "That is not a JSON-RPC message.")})
             elif message.get("method") == "notifications/cancelled":
-                if cancellation := self._running.pop(repr(_params(message).get("requestId")), None):
+                if cancellation := self._running.pop(repr(params_of(message).get("requestId")), None):
                     cancellation.cancel()
             elif "id" in message and "method" in message:  # a stateless server has no use for notifications
                 cancellation = self._running[repr(message["id"])] = Cancellation()
@@ -75,37 +74,22 @@ class Bridge:
             self._write({**reply, "id": request["id"]})
 
     def _forward(self, request: Message, cancellation: Cancellation) -> Message:
-        method, params = str(request["method"]), _params(request)
-        headers = {"Accept": "application/json, text/event-stream", "Mcp-Method": header_value(method)}
-        if version := self._version_of(request):
-            headers["Mcp-Protocol-Version"] = header_value(version)
-        timeout = _OPENING_PATIENCE
-        if method == "tools/call":
-            headers["Mcp-Name"] = header_value(str(params.get("name")))
-            timeout = self._transport.timeout + (
-                _LONGEST_WAIT if params.get("name") == "check_blocker" else 0
-            )
+        if request["method"] in openings.METHODS:
+            return self._openings.reply_to(request, self._version_of(request))
+        timeout = _OTHER_PATIENCE
+        if request["method"] == "tools/call":
+            waits = params_of(request).get("name") == "check_blocker"
+            timeout = self._transport.timeout + _LONGEST_WAIT * waits
             if outage := self._spool.flush().outage:
                 raise outage
-        response, content = self._transport.exchange(
-            "POST", "/mcp", request, headers, timeout=timeout, cancellation=cancellation
-        )
-        reply = json_object(content)
-        if reply is None or "jsonrpc" not in reply:
-            self._transport.interpret(response, content)
-            raise Unreachable(f"{self._settings.url}/mcp did not answer as an MCP server does.")
-        if method in _OPENING_METHODS:
-            with suppress(OSError):
-                state.write_json(self._memory_of(request), {"reply": reply}, durable=False)
-        return reply
+        version = self._version_of(request)
+        return rpc.send(self._transport, request, version, timeout=timeout, cancellation=cancellation)
 
     def _stand_in(self, request: Message, outage: Unreachable) -> Message:
         """The reply to give while the inbox is away."""
-        method, params = request["method"], _params(request)
+        method, params = request["method"], params_of(request)
         if method == "ping":
             return {"result": {}}
-        if method in _OPENING_METHODS and (remembered := state.read_json(self._memory_of(request))):
-            return dict(remembered["reply"])
         if method != "tools/call" or params.get("name") != "report_blocker":
             return _failure(request, f"{outage} Take other work, and try again later.")
         arguments = params.get("arguments")
@@ -122,25 +106,17 @@ class Bridge:
         )
 
     def _version_of(self, request: Message) -> str | None:
-        params = _params(request)
+        params = params_of(request)
         if request["method"] == "initialize":
-            return None
+            return str(params.get("protocolVersion"))
         meta = params.get("_meta")
-        version = meta.get(_VERSION_IN_META) if isinstance(meta, dict) else None
+        version = meta.get(rpc.VERSION_IN_META) if isinstance(meta, dict) else None
         return str(version) if version else self._version
-
-    def _memory_of(self, request: Message) -> str:
-        version = self._version_of(request) or _params(request).get("protocolVersion")
-        return self._settings.token_path("mcp", f"{state.digest(request['method'], str(version))}.json")
 
     def _write(self, message: Message) -> None:
         with self._writing, suppress(OSError, ValueError):  # the agent has gone
             self._output.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             self._output.flush()
-
-
-def _params(message: Message) -> Message:
-    return message.get("params") or {}
 
 
 def _failure(request: Message, words: str) -> Message:

@@ -9,9 +9,11 @@ import json
 import re
 import stat
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,7 @@ class Edit:
     path: Path
     purpose: str
     before: bytes | None
-    after: bytes | None
+    after: bytes | None  # None for no file
 
     @property
     def changes(self) -> bool:
@@ -41,63 +43,57 @@ class Edit:
         target = self.path.resolve()  # a link into a dotfiles folder stays a link
         if _bytes_of(target) != self.before:
             raise BlockerError(f"{self.path} changed while it was being edited. Run the command again.")
+        if self.after is None:
+            return target.unlink()
         if self.before is None:
             target.parent.mkdir(parents=True, exist_ok=True)
         mode = 0o600 if self.before is None else stat.S_IMODE(target.stat().st_mode)
-        state.write_atomic(target, self.after or b"", mode=mode)
+        return state.write_atomic(target, self.after, mode=mode)
 
 
 def edit_json(path: Path, purpose: str, merge: Callable[[dict[str, Any]], None]) -> Edit:
     """`merge` changes the parsed settings in place."""
-
-    def rewrite(text: str) -> str:
-        if any(found[1] for found in _STRING_OR_EXTRA.finditer(text)):
-            raise ValueError("it has comments or trailing commas, which JSON does not allow")
-        old = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
-        if not isinstance(old, dict):
-            raise WrongShape("it does not hold a JSON object")
-        merge(new := deepcopy(old))
-        if new == old:
-            return text
-        indent = re.search(r'^([ \t]+)"', text, re.MULTILINE)
-        merged = json.dumps(new, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        return merged.replace("\n", _line_end(text))
-
     merge(wanted := dict[str, Any]())
-    return _edit(path, purpose, rewrite, by_hand=json.dumps(wanted, indent=2, ensure_ascii=False))
+    by_hand = f"add by hand:\n{json.dumps(wanted, indent=2, ensure_ascii=False)}"
+    return edit_text(path, purpose, partial(_rewritten_json, merge), by_hand=by_hand)
 
 
-def edit_toml_table(path: Path, purpose: str, name: Sequence[str], values: Mapping[str, Any]) -> Edit:
-    """Set some keys of one table, and leave every other line, comments included, as it is."""
-    header = f"[{'.'.join(name)}]"
-    # What JSON writes for a string, a number or a list of them is TOML too.
-    lines = {key: f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items()}
-    table = "\n".join([header, *lines.values()])
+def prune_json(path: Path, purpose: str, prune: Callable[[dict[str, Any]], None]) -> Edit:
+    return prune_text(path, purpose, partial(_rewritten_json, prune))
 
-    def rewrite(text: str) -> str:
-        wanted = tomllib.loads(text)
-        ours = wanted
-        for part in name:
-            ours = member(ours, part, dict)
-        if all(ours.get(key) == value for key, value in values.items()):
-            return text
-        ours.update(values)
-        end = _line_end(text)
-        found = re.search(rf"^{re.escape(header)}.*?(?=^\[|\Z)", text, re.MULTILINE | re.DOTALL)
-        if found:
-            first, *rest = found[0].splitlines()
-            kept = (line for line in rest if line.partition("=")[0].strip() not in lines)
-            merged = (
-                text[: found.start()] + end.join([first, *lines.values(), *kept, ""]) + text[found.end() :]
-            )
-        else:
-            gap = "" if not text else end if text.endswith("\n") else end * 2
-            merged = text + gap + f"{table}\n".replace("\n", end)
-        if "url" in ours or _parsed_or_none(merged) != wanted:
-            raise ValueError(f"it sets {'.'.join(name)} in a way that cannot be merged safely")
-        return merged
 
-    return _edit(path, purpose, rewrite, by_hand=table)
+def edit_text(path: Path, purpose: str, rewrite: Callable[[str], str], *, by_hand: str) -> Edit:
+    before = _bytes_of(path)
+    try:
+        mark, text, encoding = _decoded(before)
+        text = mark + rewrite(text)
+    except (ValueError, RecursionError) as error:
+        raise BlockerError(
+            f"Nothing was changed, because {path} cannot be merged: {error}. "
+            f"Mend it and run this again, or {by_hand}"
+        ) from error
+    # A lone surrogate, which JavaScript allows in a string, goes back as the escape that it came from.
+    return Edit(path, purpose, before, text.encode(encoding, "backslashreplace"))
+
+
+def prune_text(path: Path, purpose: str, rewrite: Callable[[str], str]) -> Edit:
+    """A file that held nothing but our entries goes, unless it is a link."""
+    before = _bytes_of(path)
+    if b"blocker" not in (before or b"").replace(b"\0", b""):  # in UTF-16 too
+        return Edit(path, purpose, before, before)
+    by_hand = "take out by hand what names `blocker-inbox` or runs `blocker hook`."
+    edit = edit_text(path, purpose, rewrite, by_hand=by_hand)
+    is_empty = _decoded(edit.after)[1].strip() in ("", "{}")
+    return replace(edit, after=None) if is_empty and not path.is_symlink() else edit
+
+
+def peek(path: Path) -> dict[str, Any]:
+    """The settings in a JSON or TOML file, or none if it cannot be read."""
+    with suppress(OSError, ValueError, RecursionError):
+        text = _decoded(_bytes_of(path))[1]
+        if isinstance(found := tomllib.loads(text) if path.suffix == ".toml" else json.loads(text), dict):
+            return found
+    return {}
 
 
 def member(parent: dict[str, Any], name: str, kind: type) -> Any:
@@ -117,22 +113,27 @@ def drop_if_empty(parent: dict[str, Any], name: str, *inner: str) -> None:
         del parent[name]
 
 
-def _edit(path: Path, purpose: str, rewrite: Callable[[str], str], *, by_hand: str) -> Edit:
-    before = _bytes_of(path)
-    try:
-        decoded = decode(before or b"", ["utf-8", "utf-16"])
-        if decoded is None:
-            raise ValueError("it is not UTF-8 or UTF-16 text")
-        text, encoding = decoded
-        mark = "\ufeff" if text.startswith("\ufeff") else ""
-        text = mark + rewrite(text.removeprefix(mark))
-    except (ValueError, RecursionError) as error:
-        raise BlockerError(
-            f"Nothing was changed, because {path} cannot be merged: {error}. "
-            f"Mend it and run this again, or add by hand:\n{by_hand}"
-        ) from error
-    # A lone surrogate, which JavaScript allows in a string, goes back as the escape that it came from.
-    return Edit(path, purpose, before, text.encode(encoding, "backslashreplace"))
+def _rewritten_json(change: Callable[[dict[str, Any]], None], text: str) -> str:
+    if any(found[1] for found in _STRING_OR_EXTRA.finditer(text)):
+        raise ValueError("it has comments or trailing commas, which JSON does not allow")
+    old = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
+    if not isinstance(old, dict):
+        raise WrongShape("it does not hold a JSON object")
+    change(new := deepcopy(old))
+    if new == old:
+        return text
+    indent = re.search(r'^([ \t]+)"', text, re.MULTILINE)
+    merged = json.dumps(new, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+    return merged.replace("\n", line_end(text))
+
+
+def _decoded(content: bytes | None) -> tuple[str, str, str]:
+    """The byte order mark, the text after it, and the encoding."""
+    decoded = decode(content or b"", ["utf-8", "utf-16"])
+    if decoded is None:
+        raise ValueError("it is not UTF-8 or UTF-16 text")
+    text, encoding = decoded
+    return "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff"), encoding
 
 
 def _bytes_of(path: Path) -> bytes | None:
@@ -142,7 +143,7 @@ def _bytes_of(path: Path) -> bytes | None:
         return None
 
 
-def _line_end(text: str) -> str:
+def line_end(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
@@ -153,10 +154,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"it sets {name!r} twice, and rewriting it would lose one of them")
         members[name] = value
     return members
-
-
-def _parsed_or_none(text: str) -> dict[str, Any] | None:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return None

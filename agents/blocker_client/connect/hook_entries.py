@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from blocker_client.connect.files import drop_if_empty, member
@@ -21,8 +22,34 @@ PROMPTS = "PermissionRequest"
 DELAY = "BLOCKER_PROMPT_DELAY"
 QUICK = {"timeout": 10}
 PATIENT = {"timeout": LONGEST_WAIT}
+_WAITING = "Asking in Blocker Inbox"
 _OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])blocker(?:_client|\.exe)?['"]? hook\b""")
 _VALUE = r"""("[^"]*"|'[^']*'|[^\s;]*)"""
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """What was asked for on the command line. None leaves a setting as it is."""
+
+    wanted: bool | None = None
+    delay: str | None = None
+
+
+def set_prompts(settings: Json, launch: Launch, prompts: Prompts, matcher: str | None = None) -> None:
+    # An entry that `--prompts` did not write dates from when the hook ignored this event. It would now hold
+    # prompts back that nobody asked it to.
+    is_on = any(
+        hook.get("statusMessage") == _WAITING or hook.get("timeout") == LONGEST_WAIT
+        for hook in entries(settings, PROMPTS)
+    )
+    if not (is_on if prompts.wanted is None else prompts.wanted):
+        remove(settings, PROMPTS)
+        return
+    fields = PATIENT if is_on else {**PATIENT, "statusMessage": _WAITING}
+    add(settings, PROMPTS, launch, fields, {DELAY: prompts.delay} if prompts.delay else {}, matcher)
+    for hook in entries(settings, PROMPTS):
+        for name in ("async", "asyncRewake"):  # a hook in the background cannot decide
+            hook.pop(name, None)
 
 
 def add(
@@ -31,12 +58,14 @@ def add(
     launch: Launch,
     fields: Mapping[str, Any],
     variables: Mapping[str, str] | None = None,
+    matcher: str | None = None,
 ) -> None:
     """Update our hook where it stands, keeping the user's matcher and timeout, or else add it."""
     groups = member(member(settings, "hooks", dict), event, list)
     wanted = {SWITCH: launch.variables.get(SWITCH, ""), **(variables or {})}
     if not entries(settings, event):
-        groups.append({"hooks": [{"type": "command", "command": launch.hook(wanted), **fields}]})
+        group = {"hooks": [{"type": "command", "command": launch.hook(wanted), **fields}]}
+        groups.append({"matcher": matcher, **group} if matcher else group)
     for hook in entries(settings, event):
         hook["command"] = _updated(hook["command"], launch, wanted)
         # One that lacks the field that puts it in the background would hold the terminal while it waits.

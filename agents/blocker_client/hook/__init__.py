@@ -67,7 +67,7 @@ def _steps(event: object) -> tuple[Step, ...]:
     if event in ("PostToolUse", "PostToolUseFailure"):
         notes = (denials.note_that_it_ran, awaited.note_call)
         return (*notes, pending.after_call, refusals.warning, _loop, news.new_answers)
-    return (news.brief, _tidy_up) if event == "SessionStart" else ()
+    return (_name_the_worktree, news.brief, _tidy_up) if event == "SessionStart" else ()
 
 
 def _consult(step: Step, payload: Payload) -> str | None:
@@ -98,6 +98,12 @@ def _loop(payload: Payload) -> str | None:
     if advice := observe_tool_call(payload):
         awaited.note_advice(payload, advice)
     return advice
+
+
+def _name_the_worktree(payload: Payload) -> None:
+    from blocker_client import worktrees
+
+    worktrees.note_conversation(settings.find_state_dir(), str(payload.get("session_id")))
 
 
 def _tidy_up(payload: Payload) -> None:

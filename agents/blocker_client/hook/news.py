@@ -26,7 +26,7 @@ _DAYS_KEPT = 7
 _ROOM_FOR_ANSWERS = 6000  # Claude Code takes 10,000 characters in all
 _WHILE_AWAY = (
     "Blocker Inbox gave no brief: {reason} If you meet a refusal, or something that only a person can do, "
-    "stop and report it with report_blocker or `blocker file`. Never work around a refusal."
+    "stop and report it with report_blocker, or else tell the user. Never work around a refusal."
 )
 _LEAVE_OTHERS = "Leave another conversation's rows alone."
 _HOW_TO_ACT = (

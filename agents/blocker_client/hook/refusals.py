@@ -65,8 +65,8 @@ def warning(payload: dict[str, Any]) -> str | None:
     # Only our own phrase is quoted. The tool's words must not gain the hook's authority.
     return (
         f'Blocker Inbox: that output shows a refusal ("{phrase.strip()}"). {advice} Report it with '
-        "report_blocker (kind `refusal`) or `blocker file --kind refusal`, giving the command and its "
-        "output. Then take only work that does not depend on it."
+        "report_blocker (kind `refusal`), giving the command and its output, or else tell the user. "
+        "Then take only work that does not depend on it."
     )
 
 
