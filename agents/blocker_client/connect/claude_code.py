@@ -81,8 +81,8 @@ def notes(project: Path | None) -> list[str]:
         )
     if project:
         said.append(
-            "Nothing works until the folder is trusted, also with `claude -p`: start `claude` here once, "
-            "and accept the folder and its MCP server."
+            "The tools are missing until the folder is trusted, also with `claude -p`: "
+            "start `claude` here once, and accept the folder and its MCP server."
         )
     return said
 

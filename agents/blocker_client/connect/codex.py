@@ -23,7 +23,7 @@ def files(project: Path | None) -> tuple[Path, Path]:
 
 def connect(launch: Launch, project: Path | None, prompts: hooks.Prompts) -> list[Edit]:
     config, hook_list = files(project)
-    server = {
+    server: dict[str, Any] = {
         "command": launch.command,
         "args": launch.arguments,
         # Codex hands a server only the variables that are named here.

@@ -25,4 +25,4 @@ def disconnect(project: Path | None) -> list[Edit]:
 
 
 def notes(project: Path | None) -> list[str]:
-    return ["Gemini CLI starts MCP servers only in a folder that is trusted, also with `gemini -p`."]
+    return ["Start `gemini` once in each folder and trust it. Until then `gemini -p` does not run there."]

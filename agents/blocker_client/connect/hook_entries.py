@@ -134,7 +134,7 @@ def _setting(name: str) -> re.Pattern[str]:
 def _is_as_we_wrote_it(command: str) -> bool:
     """False for a line to which the user has added a variable, a redirection or another command."""
     for name in (SWITCH, DELAY):
-        command = _setting(name).sub("", command)
+        command = _setting(name).sub("", command).strip()
     unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "x", command)
     plain = r"[^\s;&|<>=]+( -P)?( -m blocker_client)? hook( --state-dir [^\s;&|<>]+)?"
     return command == SHARED_HOOK.format("") or bool(re.fullmatch(plain, unquoted))
