@@ -6,6 +6,7 @@ import psutil
 
 from bench.figures import Figure
 from bench.inboxes import running_inbox, signed_in, stock
+from tests.mcp.clients import post, tool_call
 from tests.support.fake_twilio import FakeTwilio
 
 SECONDS = 30
@@ -15,6 +16,7 @@ def measure() -> list[Figure]:
     with FakeTwilio() as twilio, running_inbox(**twilio.settings) as inbox:
         stock(inbox, inbox.agent(), open_rows=100)
         signed_in(inbox)
+        post(inbox.agent(), tool_call("get_brief")).raise_for_status()  # loads the MCP SDK
         server = psutil.Process(inbox.web.child.pid)
         time.sleep(3)
         share = server.cpu_percent(SECONDS)
