@@ -87,9 +87,10 @@ def test_the_bar_opens_long_bodies_before_it_approves_them(agent, one_tab):
     page = one_tab()
     press(page, "j", "x", "j", "x", "1")
     expect(page.locator(".carried .body")).to_have_count(2)
-    line(page, rows[1]).locator(".body").evaluate(
-        "body => new Promise((done) => (body.scrollIntoView(), requestAnimationFrame(done)))"
-    )
+    for row in rows:
+        line(page, row).locator(".body").evaluate(
+            "body => new Promise((done) => (body.scrollIntoView(), requestAnimationFrame(done)))"
+        )
     let_pass(page, 2)
     page.locator("#bulk").get_by_role("button", name="send", exact=True).first.click()
     expect(toast(page)).to_contain_text("Answered 2 rows")
