@@ -90,6 +90,19 @@ def test_a_short_body_is_whole_on_the_line_but_not_in_a_tab_from_before_the_upgr
     assert answers(ana, row, "send", shown=shown_on(ana, "/"))
 
 
+@pytest.mark.parametrize(("body", "times"), [("make all", 1), ("make  all", 2), ("make \u202eall", 2)])
+def test_the_line_does_not_repeat_a_plain_body_that_ends_its_action(agent, ana, body, times):
+    row = agent.files(f"Run: {body}", body=body, **SEND_OR_DENY)
+    assert ana.get("/").text.count("make") == times
+    assert answers(ana, row, "send", shown=shown_on(ana, "/"))
+
+
+def test_a_short_body_of_many_lines_is_read_in_the_panel(agent, ana):
+    row = agent.files("Apply it?", body="+one\n" * 6, body_format="diff", **SEND_OR_DENY)
+    assert "+one" not in ana.get("/").text
+    assert not answers(ana, row, "send", shown=shown_on(ana, "/"))
+
+
 def test_having_seen_one_revision_or_row_vouches_for_no_other(agent, ana):
     row, twin = (who.files("Send the reply", **DRAFT) for who in (agent, agent.as_instance("twin")))
     seen = shown_on(ana, f"/b/{row.id}")

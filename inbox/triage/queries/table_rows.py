@@ -11,6 +11,7 @@ from inbox.blockers.queries.blockers import TASKS, same_question
 from inbox.blockers.rules.inputs import InputField, InputType
 from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
+from inbox.core.text import one_line
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import held_up_counts
@@ -21,6 +22,7 @@ from inbox.triage.queries.siblings import Siblings
 
 _BODY_NAMES = {"diff": "diff", "json": "JSON"}
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
+_MOST_BODY_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,20 @@ class Line:
     def needs_panel(self) -> bool:
         """The line cannot show all that is decided on, or all that tells the row from another."""
         row = self.row
-        return bool(row.attachments or (row.body and not row.short_body)) or self.hides_a_difference
+        return bool(row.attachments or (row.body and not self.short_body)) or self.hides_a_difference
+
+    @property
+    def short_body(self) -> str:
+        """The whole body, if the line shows it."""
+        row = self.row
+        return row.short_body if row.body and row.body["lines"] <= _MOST_BODY_LINES else ""
+
+    @property
+    def body_under_the_action(self) -> str:
+        """Empty if the action ends with it. Only plain text counts, since an action shortens the rest."""
+        body, action = self.short_body, self.row.action
+        is_plain = body.isascii() and body.isprintable() and body == one_line(body) and "://" not in action
+        return "" if is_plain and action.endswith(f": {body}") else body
 
     @property
     def hides_a_difference(self) -> bool:
