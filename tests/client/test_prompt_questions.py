@@ -23,6 +23,7 @@ def shown(tool, program="Claude Code", **arguments):
     return body
 
 
+@pytest.mark.slow
 def test_the_place_is_the_repository_and_branch_from_any_folder_or_worktree(monkeypatch):
     def place():
         return re.match("Claude Code in (.*) asks", shown("Bash", command="ls")["action"])[1]
@@ -90,6 +91,7 @@ LINES = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-- c\n", "d\r\n", "e\x0cf
 
 @settings(max_examples=40)
 @given(before=LINES, after=LINES)
+@pytest.mark.slow
 def test_git_turns_the_file_into_the_new_content_with_the_diff(before, after):
     Path("a").write_bytes(before.encode())
     Path("change").write_bytes(shown("Write", file_path="a", content=after)["body"].encode())

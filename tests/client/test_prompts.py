@@ -141,6 +141,47 @@ def test_other_conversations_hear_nothing_of_a_prompts_answer(hooks, person):
     hook.send_signal(signal.SIGSTOP)
     person.answers(row, "allow")
     assert hooks.tells("PostToolUse", session_id="second", tool_name="Read", tool_input={}) == ""
+    assert "git push" not in hooks.tells("SessionStart", session_id="third")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'echo "mysql -p"; touch hidden; echo ""',
+        "git ls-remote https://bot:x;touch${IFS}hidden;@example.com",
+        f"echo # -----BEGIN PRIVATE KEY----- {'A' * 20}\ntouch hidden\n# -----END PRIVATE KEY-----",
+    ],
+)
+def test_a_call_that_a_mask_would_hide_a_part_of_is_left_to_the_terminal(hooks, person, command):
+    assert decision_of(hooks.asks(command=command)) is None
+    assert "Masking" in closed(person, *all_rows(person)).close_note
+
+
+def test_a_masked_token_is_asked_about_and_runs_as_it_was_written(hooks, person):
+    hook = hooks.asks(command="git ls-remote https://bot:s3cret-Word@example.com && make")
+    row = the_row(person)
+    assert "s3cret" not in str(row)
+    person.answers(row, "allow")
+    assert decision_of(hook) == ALLOW
+
+
+def test_a_standing_use_whose_reply_is_lost_is_closed_unused(hooks, person, front):
+    first = hooks.asks(**PUSH)
+    person.answers(the_row(person), "allow", standing="1d")
+    assert decision_of(first) == ALLOW
+    front.once(LOSE_REPLY, path="/standing/use")
+    assert decision_of(hooks.asks(**PUSH, env=ATTENDED)) == ALLOW
+    notes = [closed(person, row).close_note for row in all_rows(person)]
+    assert (len(notes), sum("was not used" in (note or "") for note in notes)) == (3, 1)
+
+
+def test_an_outage_leaves_one_keeper_for_all_prompts(hooks, home, front):
+    front.go_away()
+    assert [decision_of(hook) for hook in [hooks.asks(**PUSH) for _ in range(3)]] == [None] * 3
+    eventually(lambda: len(keepers_under(home)) == 1)
+    front.come_back()
+    eventually(lambda: not keepers_under(home))
+    assert list(home.rglob("waiting/*.json")) == []
 
 
 @pytest.mark.parametrize("fault", [HANG_UP, BAD_GATEWAY, NOT_FOUND_PAGE])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from blocker_client.prompts.keeper import OUTLIVED
 from tests.client.prompting import closed, the_row
+from tests.client.shell import run_shell
 from tests.coding_agents.model import Call
 from tests.coding_agents.programs import finished
 from tests.support.processes import eventually
@@ -104,17 +105,41 @@ def test_a_prompt_that_outlives_its_program_is_closed(program, model, person):
     assert (closed(person, row).close_note, files_made()) == (OUTLIVED, {})
 
 
-def test_an_edit_is_shown_as_a_diff_and_made_when_allowed(claude, model, person):
+def test_an_edit_makes_just_the_change_that_its_diff_shows(claude, model, person):
+    edits = [("two", "2", False), (" # first", "", False), (" -n", "", True), ("keep", "$& $1", False)]
     claude.connect("--prompts")
-    Path("notes").write_text("one\ntwo\n")
+    for name in ("notes", "shown"):
+        Path(name).write_text("one # first\ntwo\nrm a -n -v\nrm b -n\nkeep\n")
     path = {"file_path": os.path.abspath("notes")}
-    model.plays(Call("Read", path), Call("Edit", path | {"old_string": "two", "new_string": "2"}))
+    model.plays(Call("Read", path))
+    model.plays(
+        *(Call("Edit", path | {"old_string": a, "new_string": b, "replace_all": c}) for a, b, c in edits)
+    )
     running = claude.launch()
-    row = the_row(person)
-    assert row.body == "--- notes\n+++ notes\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n"
-    person.answers(row, "allow")
+    for _ in edits:
+        row = the_row(person)
+        run_shell("git apply -p0", input=row.body.replace(" notes\n", " shown\n"))
+        person.answers(row, "allow")
     finished(running)
-    assert files_made() == {"notes": "one\n2\n"}
+    assert files_made()["notes"] == files_made()["shown"] == "one2\nrm a -n -v\nrm b$& $1\n"
+
+
+def test_with_a_users_and_a_projects_hooks_a_prompt_is_one_row(program, model, person):
+    program.connect("--prompts")
+    program.connect("--prompts", "--project")
+    model.plays(program.runs(COUNTED))
+    running = program.launch()
+    person.answers(the_row(person), "allow")
+    finished(running)
+    assert (len(person.lists(agent=person.name, status="all")), files_made()) == (1, {"ran": "once\n"})
+    assert "a call was denied" not in model.heard
+
+
+def test_an_argument_cannot_pass_for_plan_mode(claude, model, person):
+    claude.connect()
+    model.plays(claude.calls("report_blocker", action="Sign it", permission_mode="plan"))
+    claude.run("--settings", '{"permissions": {"ask": ["mcp__blocker-inbox__report_blocker"]}}')
+    assert ("a call was denied" in model.heard, person.lists(agent=person.name)) == (True, [])
 
 
 def test_after_a_denied_call_and_no_other_the_model_is_told_to_report(claude, model):

@@ -17,12 +17,13 @@ _OUR_TOOLS = f"mcp__{servers.SERVER}"
 _ALLOW = {"hookSpecificOutput": {"hookEventName": hooks.PROMPTS, "decision": {"behavior": "allow"}}}
 # Plan mode ignores allow rules and asks about every tool that is not read-only. Ours change nothing on the
 # machine, and an agent that plans must be able to ask. In other modes a user's `ask` rule still asks.
+# The pattern stops at the first inner object, since the model writes the tool's input.
 _WHILE_PLANNING = {
     "matcher": f"^{_OUR_TOOLS}__.*",
     "hooks": [
         {
             "type": "command",
-            "command": """if grep '"permission_mode": *"plan"' >/dev/null; """
+            "command": """if grep '^{[^{]*"permission_mode": *"plan"' >/dev/null; """
             f"then echo '{json.dumps(_ALLOW)}'; fi",
             **hooks.QUICK,
         }

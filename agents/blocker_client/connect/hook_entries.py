@@ -20,8 +20,10 @@ Json = dict[str, Any]
 
 PROMPTS = "PermissionRequest"
 DELAY = "BLOCKER_PROMPT_DELAY"
+SHARED = "BLOCKER_SHARED_HOOK"  # marks a project's prompts hook, which gives way to the user's own
 QUICK = {"timeout": 10}
 PATIENT = {"timeout": LONGEST_WAIT}
+_VARIABLES = (SWITCH, DELAY, SHARED)
 _WAITING = "Asking in Blocker Inbox"
 _OUR_HOOK = re.compile(r"""(?:^|[\s/\\'"])blocker(?:_client|\.exe)?['"]? hook\b""")
 _VALUE = r"""("[^"]*"|'[^']*'|[^\s;]*)"""
@@ -46,7 +48,8 @@ def set_prompts(settings: Json, launch: Launch, prompts: Prompts, matcher: str |
         remove(settings, PROMPTS)
         return
     fields = PATIENT if is_on else {**PATIENT, "statusMessage": _WAITING}
-    add(settings, PROMPTS, launch, fields, {DELAY: prompts.delay} if prompts.delay else {}, matcher)
+    variables = ({DELAY: prompts.delay} if prompts.delay else {}) | ({} if launch.own_hook else {SHARED: "1"})
+    add(settings, PROMPTS, launch, fields, variables, matcher)
     for hook in entries(settings, PROMPTS):
         for name in ("async", "asyncRewake"):  # a hook in the background cannot decide
             hook.pop(name, None)
@@ -118,7 +121,7 @@ def _objects(value: object) -> list[Json]:
 
 def _updated(command: str, launch: Launch, wanted: Mapping[str, str]) -> str:
     """`wanted` has an empty value for a variable that must go. One that it does not name stays."""
-    present = {name: found[1] for name in (SWITCH, DELAY) if (found := _setting(name).search(command))}
+    present = {name: found[1] for name in _VARIABLES if (found := _setting(name).search(command))}
     if _is_as_we_wrote_it(command):
         return launch.hook({**present, **wanted})
     for name, value in wanted.items():
@@ -133,7 +136,7 @@ def _setting(name: str) -> re.Pattern[str]:
 
 def _is_as_we_wrote_it(command: str) -> bool:
     """False for a line to which the user has added a variable, a redirection or another command."""
-    for name in (SWITCH, DELAY):
+    for name in _VARIABLES:
         command = _setting(name).sub("", command).strip()
     unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "x", command)
     plain = r"[^\s;&|<>=]+( -P)?( -m blocker_client)? hook( --state-dir [^\s;&|<>]+)?"

@@ -36,11 +36,10 @@ def note_that_it_ran(payload: Payload) -> None:
 
 
 def warning(payload: Payload) -> str | None:
-    path = _ran_path(payload)
-    with open(path, "a+", encoding="ascii") as file:
+    # The file stays: with a user's and a project's settings, two of these hooks read it.
+    with open(_ran_path(payload), "a+", encoding="ascii") as file:
         file.seek(0)
         ran = file.read().splitlines()
-    state.remove(path)
     calls = [
         call for call in payload.get("tool_calls") or () if json.dumps(call.get("tool_use_id")) not in ran
     ]
@@ -49,7 +48,6 @@ def warning(payload: Payload) -> str | None:
 
 
 def forget_old() -> None:
-    """Codex has no batches, so nothing else removes its files."""
     state.forget_old(os.path.join(settings.find_state_dir(), "ran"), days=_DAYS_KEPT)
 
 

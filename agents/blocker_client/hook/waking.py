@@ -37,7 +37,10 @@ def wake_on_news(payload: Payload) -> str | None:
     if not (numbers := awaited.rows_of(current, payload)):
         return None
     # `claude -p` does not exit before its hooks have.
-    is_headless = program_of(payload) != CODEX and os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    is_headless = program_of(payload) != CODEX and (
+        os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+        or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    )
     if not (patience := seconds_from_environment("BLOCKER_IDLE_WAIT", 0 if is_headless else LONGEST_WAIT)):
         return None
     from blocker_client.hook.asking import stamps_of

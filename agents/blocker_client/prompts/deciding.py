@@ -7,6 +7,7 @@ Every other way out gives no decision, which leaves it to the program's own prom
 from __future__ import annotations
 
 import itertools
+import os
 import threading
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -14,13 +15,15 @@ from typing import Any
 
 from blocker_client import filing, state
 from blocker_client.client import Client
+from blocker_client.connect import claude_code, codex, hook_entries
+from blocker_client.connect.files import peek
 from blocker_client.errors import BlockerError, Refused, Unreachable
-from blocker_client.hook.payloads import Payload, seconds_from_environment
+from blocker_client.hook.payloads import CLAUDE_CODE, Payload, seconds_from_environment
 from blocker_client.prompts import decisions
 from blocker_client.prompts.keeper import close_rows, start_keeper
 from blocker_client.prompts.pending import Pending, keep_allowed
 from blocker_client.prompts.prompt import Prompt
-from blocker_client.prompts.questions import Question, questions_of
+from blocker_client.prompts.questions import Question, hides_only_tokens, questions_of
 from blocker_client.prompts.watching import LOOK_EVERY, Over, Watch
 from blocker_client.row import Row
 from blocker_client.transport import Transport
@@ -37,6 +40,8 @@ _CANNOT_REPLY = (
 
 def decide(payload: Payload) -> dict[str, Any] | None:
     prompt, client = Prompt.read(payload), Client(timeout=_REQUEST_TIMEOUT, retries=1)
+    if _is_asked_by_another_hook(prompt):
+        return None
     delay = seconds_from_environment("BLOCKER_PROMPT_DELAY", DELAY) if prompt.is_on_screen else 0.0
     pending = Pending.new(client.settings, payload)
     watch = Watch(prompt, pending)
@@ -54,11 +59,17 @@ def decide(payload: Payload) -> dict[str, Any] | None:
         if refusal := next(filter(decisions.refuses, rows), None):
             asking.withdraw(f"#{refusal.id} refused this prompt, so its other questions are not needed.")
             return decisions.denying(refusal, rows)
-        pending.forget()
+        asking.leave_to_the_keeper("Another row answered this prompt.")
         decision = decisions.allowing(prompt, rows)
         as_it_runs = payload | {"tool_input": decision.get("updatedInput", prompt.arguments)}
         keep_allowed(client.settings, as_it_runs, words=decisions.afterword(prompt, rows))
         return decision
+
+
+def _is_asked_by_another_hook(prompt: Prompt) -> bool:
+    """A program runs the project's hook and the user's own side by side, which would make two rows."""
+    own = claude_code.files(None)[0] if prompt.program == CLAUDE_CODE else codex.files(None)[1]
+    return bool(os.environ.get(hook_entries.SHARED) and hook_entries.entries(peek(own), hook_entries.PROMPTS))
 
 
 class _Asking:
@@ -89,7 +100,7 @@ class _Asking:
         self.leave_to_the_keeper(why)
         if self._unclosed:
             with suppress(BlockerError):
-                close_rows(self._client, self._pending)
+                close_rows(self._client, [self._pending])
 
     def leave_to_the_keeper(self, why: str) -> None:
         if not self._unclosed:
@@ -107,16 +118,19 @@ class _Asking:
             reply = Transport(self._client.settings, timeout=_REQUEST_TIMEOUT).send_once(
                 "POST", "/standing/use", body
             )
-        except (Refused, Unreachable):  # none stands, or the inbox is older or away
+        except Refused:  # none stands, or the inbox is older
+            return []
+        except Unreachable:
+            self._unclosed += 1  # it may have arrived
             return []
         self._unclosed += 1
-        return [Row.from_json(reply).held_to(reply["asked_digest"])]
+        return [_shown_whole(Row.from_json(reply).held_to(reply["asked_digest"]), asked[0])]
 
     def _file(self, question: Question) -> Row:
         self._require_keeper()
         self._unclosed += 1
         fields = question.fields | {"key": next(self._keys)}
-        return self._client.file(question.action, spool=False, **fields)
+        return _shown_whole(self._client.file(question.action, spool=False, **fields), question)
 
     def _require_keeper(self) -> None:
         if not self._has_keeper:
@@ -155,6 +169,12 @@ class _Asking:
             raise Over(f"The answer to #{row.id} was taken by another caller, or withdrawn.")
         self._unclosed -= 1
         return taken
+
+
+def _shown_whole(row: Row, question: Question) -> Row:
+    if "body" in row.masked and not hides_only_tokens(question.fields.get("body") or "", row.body or ""):
+        raise ValueError("Masking a secret would hide more of this call than the secret.")
+    return row
 
 
 def _require_an_answer(row: Row) -> Row:

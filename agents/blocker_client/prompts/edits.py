@@ -20,6 +20,8 @@ def edit(path: Path, name: str, *, old: str, new: str, everywhere: bool) -> Chan
         return write(path, name, content=new)
     before = _text_of(path) or ""
     if old and (before.count(old) == 1 or (everywhere and old in before)):
+        if not new and not old.endswith("\n") and f"{old}\n" in before:
+            old += "\n"  # Claude Code deletes the line's end with it
         return Change("edit", _diff(before, before.replace(old, new), name, name))
     # Claude Code also matches other quotes and line ends. The place is then unknown, but the change is not.
     scope = "every place" if everywhere else "one place"

@@ -16,7 +16,7 @@ from blocker_client.errors import Unreachable
 from blocker_client.prompts.pending import Pending, all_pending
 
 OUTLIVED = "The process that was waiting for this has ended."
-_PAUSES = (0.5, 1, 2, 4, 8, 15, *[30] * 120)  # about an hour; then it is left to the next conversation
+_PAUSES = (0.5, 0.5, 1, 1, 2, 2, *[5] * 720)  # about an hour; then it is left to the next conversation
 
 
 def start_keeper(pending: Pending) -> None:
@@ -30,28 +30,41 @@ def start_keeper(pending: Pending) -> None:
 
 def keep_abandoned() -> None:
     """For the prompts whose keeper has gone too, as after a restart of the machine."""
+    if abandoned := _abandoned():
+        start_keeper(abandoned[0])
+
+
+def close_rows(client: Client, prompts: list[Pending]) -> None:
+    for row in client.list(status=("open", "answered", "returned")):
+        for pending in (each for each in prompts if (row.key or "").startswith(each.key)):
+            unused = " The answer given here was not used." * (row.status != "open")
+            client.close(row.id, (pending.ending or OUTLIVED) + unused)
+    for pending in prompts:
+        pending.forget()
+
+
+def _abandoned() -> list[Pending]:
+    found = []
     for pending in all_pending():
         with suppress(state.Busy), state.locked(pending.lock, timeout=0):
-            start_keeper(pending)
-
-
-def close_rows(client: Client, pending: Pending) -> None:
-    why = pending.ending or OUTLIVED
-    for row in client.list(status=("open", "answered", "returned")):
-        if (row.key or "").startswith(pending.key):
-            client.close(row.id, why + " The answer given here was not used." * (row.status != "open"))
-    pending.forget()
+            found.append(pending)
+    return found
 
 
 def _keep(pending: Pending) -> None:
-    with state.locked(pending.lock, pause=0.2):
+    with state.locked(pending.lock, pause=0.2):  # the hook has ended
+        if not pending.exists:
+            pending.forget()
+            return
+    client = Client()
+    # One keeper closes for all, or an outage would leave a process for every prompt.
+    with suppress(state.Busy), state.locked(client.settings.agent_path("prompts", "keeper.lock"), timeout=3):
         for pause in _PAUSES:
             time.sleep(pause)  # a filing that timed out may still be on its way
-            if not pending.exists:
-                return pending.forget()
+            if not (abandoned := _abandoned()):
+                return
             with suppress(Unreachable):
-                return close_rows(Client(), pending)
-    return None
+                close_rows(client, abandoned)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ of its own call is in the log.
 from __future__ import annotations
 
 import json
+import re
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -133,6 +134,13 @@ def _named(prompt: Prompt) -> str:
 def _log(arguments: dict[str, Any]) -> Fields:
     said = arguments.get("description")
     return {"attempted": [{"command": "The model's own description", "output": str(said)}]} if said else {}
+
+
+def hides_only_tokens(sent: str, shown: str) -> bool:
+    """Whether each mask in a body stands for one word, in which no shell or program would find more to do."""
+    first, *rest = map(re.escape, f"{shown}\0".split("[masked]"))
+    # Atomic groups, so that a body with many masks is compared in one pass.
+    return bool(re.match(first + "".join(rf"(?>[\w+/=.,:@%~^-]+?{part})" for part in rest), f"{sent}\0"))
 
 
 def _shortened(name: str) -> str:

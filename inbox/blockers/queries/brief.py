@@ -22,6 +22,8 @@ MAX_ANSWERS = 20
 MAX_LISTED = 50
 # A reversal has no row to close, so it stays long enough for an agent that died to read it again.
 REVERSAL_STAYS = timedelta(days=7)
+# A permission prompt's answer is for the hook that waits on it. No model may act on it.
+_PROMPT_KEY = "permission-prompt/"
 _OPEN_ACTION_LENGTH = 200
 _MISSING_LENGTH = 500
 _LONGEST_EDIT = 4000
@@ -50,7 +52,7 @@ class Brief:
 
 
 def gather(filer: Filer, now: datetime) -> Brief:
-    own = Blocker.objects.filter(filer.owns).defer("attempted")
+    own = Blocker.objects.filter(filer.owns).exclude(key__startswith=_PROMPT_KEY).defer("attempted")
     answered = own.filter(status__in=WITH_ANSWER).order_by("-answered_at", "-pk")
     answers, more_answers = _first(answered, MAX_ANSWERS)
     waiting = own.filter(status=Status.OPEN).defer("missing").order_by("place", "pk")

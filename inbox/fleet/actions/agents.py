@@ -89,8 +89,9 @@ def revoke_token(*, agent_id: int, by: Person, via: Route) -> Agent:
     """Its rows stay, and a new token brings the agent back to them. Its standing answers end."""
     agent = _lock(agent_id)
     if not agent.is_revoked:
-        save_fields(agent, token_hash=None)
+        # In this order: a filing locks its standing answer, and then needs the agent's row unchanged.
         standing.end_those_given_to(agent, by=by, via=via)
+        save_fields(agent, token_hash=None)
         record_setting(f"revoked the token of the agent {agent.name}", by=by, via=via)
     return agent
 
