@@ -33,7 +33,7 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
-SLOW_FIXTURES = {"browser", "hooks", "postgres", "redis"}
+SLOW_FIXTURES = {"browser", "hooks", "postgres", "redis", "worktree"}
 
 
 @pytest.hookimpl(tryfirst=True)

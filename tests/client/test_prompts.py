@@ -53,7 +53,8 @@ def test_a_refusal_carries_its_note_exactly_and_is_not_to_be_reported_again(hook
     decision = decision_of(hook)
     assert (decision["behavior"], decision["message"].endswith(note)) == ("deny", True)
     call = {"tool_name": "Bash", "tool_input": PUSH, "tool_use_id": "a", "tool_response": decision["message"]}
-    assert "do not report it again" in hooks.tells("PostToolBatch", tool_calls=[call])
+    told = hooks.tells("PostToolBatch", tool_calls=[call])
+    assert "do not report it again" in told if how == "deny" else told == ""
 
 
 def test_an_edited_command_replaces_only_the_command_and_the_model_hears_of_it_once(hooks, person):
@@ -218,6 +219,16 @@ def test_a_long_outage_hands_the_prompt_back(hooks, blocker, person, front, monk
     assert (result.status, result.out) == (0, "")
     front.come_back()
     assert "own prompt" in closed(person, *all_rows(person)).close_note
+
+
+def test_a_prompt_that_is_on_screen_outlasts_a_long_outage(hooks, blocker, answered, front, monkeypatch):
+    for name, value in ATTENDED.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(deciding, "OUTAGE_RIDDEN_OUT", 0.01)
+    front.fault = lambda request: HANG_UP if 0 < len(front.seen("/blockers/")) < 4 else None
+    answered("allow", after=lambda: len(front.seen("/blockers/")) > 4)
+    prompt = {"hook_event_name": "PermissionRequest", "cwd": ".", "tool_name": "Bash", "tool_input": PUSH}
+    assert '"allow"' in blocker("hook", stdin=json.dumps(prompt)).out
 
 
 @pytest.mark.parametrize(

@@ -251,7 +251,7 @@ def test_the_delay_reaches_the_hook_as_a_variable(blocker, agent, home, flags):
     ("line", "cause"),
     [
         ("gemini --prompts", "only with claude-code and codex"),
-        ("codex --prompts --prompt-delay 5", "only Claude Code"),
+        ("codex --prompts --prompt-delay 5", "only with claude-code"),
         ("claude-code --prompt-delay 5", "--prompts"),
         ("codex --remove --prompts", "--no-prompts"),
         ("cursor --worktrees", "BLOCKER_INSTANCE"),

@@ -238,6 +238,7 @@ def test_a_plan_is_sent_back_and_then_approved(claude, model, person):
     person.sends_back(row, "Too much at once")
     row = the_row(person)
     assert (row.body, "Too much at once" in model.heard) == ("# Mend it", True)
+    assert "do not retry it" not in model.heard.partition("Too much at once")[2]
     person.answers(row, "allow", note="Start with the tests")
     model.hears("approved your plan")
     assert "Start with the tests" in model.heard

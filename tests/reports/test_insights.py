@@ -195,6 +195,19 @@ def test_nothing_is_offered_that_differed_once_or_could_not_stand(agent, new_age
     ]
 
 
+def test_nothing_is_offered_where_the_answer_follows_the_pick(agent, person, clock):
+    for word in ("ship", "hold") * 3:
+        person.answers(agent.files("Deploy on Friday?", options=["ship", "hold"], recommended=word), word)
+    assert gathered(clock).offers == []
+
+
+def test_a_question_whose_numbers_vary_is_not_shown_as_its_newest(agent, person, ana):
+    for mode in (644, 600, 777):
+        person.answers(asks(agent, f"Run chmod {mode} app.py"), "ship")
+    said = ana.reads("/insights").partition("authorising")[2]
+    assert ("Run chmod … app.py" in said, "777" in said) == (True, False)
+
+
 def test_an_offer_is_refused_once_someone_has_answered_otherwise(agent, person, new_person, ana):
     row = answered_thrice(agent, person)
     new_person("bo").answers(asks(agent, "Clear the cache"), "hold")

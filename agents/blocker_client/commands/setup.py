@@ -19,6 +19,7 @@ from blocker_client.connect.files import Edit, peek
 from blocker_client.connect.launch import Launch
 from blocker_client.connect.openings import Openings
 from blocker_client.errors import BlockerError
+from blocker_client.hook.payloads import LONGEST_WAIT
 
 _EXPOSED = (
     "blocker: warning: This user can read the inbox's data folder, so an agent with a shell could answer its "
@@ -64,9 +65,9 @@ def _check_flags(args: argparse.Namespace) -> None:
     if args.prompts and args.agent not in ("claude-code", "codex"):
         raise BlockerError(f"--prompts works only with claude-code and codex, not with {args.agent}.")
     if args.prompt_delay is not None and not (args.prompts and args.agent == "claude-code"):
-        raise BlockerError(
-            "--prompt-delay goes with `claude-code --prompts`: only Claude Code shows a prompt meanwhile."
-        )
+        raise BlockerError("--prompt-delay needs --prompts, and works only with claude-code.")
+    if (args.prompt_delay or 0) >= LONGEST_WAIT:
+        raise BlockerError("--prompt-delay must be under a day, which is as long as a prompt waits.")
     if args.worktrees and args.agent == "cursor":
         raise BlockerError("--worktrees does not work with cursor. Set BLOCKER_INSTANCE in its entry.")
 
@@ -91,6 +92,10 @@ def _connect(args: argparse.Namespace, project: Path | None) -> None:
         say("Took out an older PermissionRequest hook, which would now wait for the inbox. See --prompts.")
     elif args.prompts is False and has_prompts:
         say("blocker: warning: The PermissionRequest hook stays, since you changed it. Take it out by hand.")
+    if has_prompts:
+        say("Its permission prompts go to the inbox.")
+    elif args.agent in ("claude-code", "codex"):
+        say("Its permission prompts stay at the terminal. --prompts sends them to the inbox.")
     _keep_login(client.settings)
     if who:
         _fill_cache(client.settings)
@@ -106,7 +111,8 @@ def _connect(args: argparse.Namespace, project: Path | None) -> None:
         say("These files hold no token. Commit them, so that new worktrees have them.")
     for note in agent.notes(project):
         say(note)
-    say(f"{args.agent} is connected to {client.settings.url}{who}. Restart it to load the settings.")
+    how = "connected to" if who else "set up for"
+    say(f"{args.agent} is {how} {client.settings.url}{who}. Restart it to load the settings.")
 
 
 def _disconnect(args: argparse.Namespace, project: Path | None) -> None:

@@ -6,7 +6,13 @@ import json
 import os
 
 from blocker_client import settings, state
-from blocker_client.hook.payloads import DENIED_IN_THE_INBOX, REJECTED_AT_THE_TERMINAL, SHELLS, caller_of
+from blocker_client.hook.payloads import (
+    DENIED_IN_THE_INBOX,
+    REJECTED_AT_THE_TERMINAL,
+    SENT_BACK,
+    SHELLS,
+    caller_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,8 +59,8 @@ def forget_old() -> None:
 
 def _advice(call: Payload) -> str | None:
     result = call.get("tool_response")
-    if not isinstance(result, str) or result.startswith(REJECTED_AT_THE_TERMINAL):
-        return None  # a person at the terminal has told the model what to do
+    if not isinstance(result, str) or result.startswith((REJECTED_AT_THE_TERMINAL, SENT_BACK)):
+        return None  # a person has told the model what to do
     if result.startswith(DENIED_IN_THE_INBOX):
         return _ACCEPT_IT
     # A command's denial is worded in dozens of ways, so it counts unless the call itself was faulty.

@@ -21,6 +21,7 @@ LONGEST_WAIT = 86400  # seconds: the timeout that `setup` gives a hook that wait
 # How a denied call's result begins.
 REJECTED_AT_THE_TERMINAL = "The user doesn't want to"
 DENIED_IN_THE_INBOX = "Not allowed in Blocker Inbox:"
+SENT_BACK = "Sent back in Blocker Inbox, so it did not run:"
 
 
 def program_of(payload: Payload) -> str:

@@ -58,7 +58,7 @@ def decide(payload: Payload) -> dict[str, Any] | None:
             raise
         if refusal := next(filter(decisions.refuses, rows), None):
             asking.withdraw(f"#{refusal.id} refused this prompt, so its other questions are not needed.")
-            return decisions.denying(refusal, rows)
+            return decisions.denying(prompt, refusal, rows)
         asking.leave_to_the_keeper("Another row answered this prompt.")
         decision = decisions.allowing(prompt, rows)
         as_it_runs = payload | {"tool_input": decision.get("updatedInput", prompt.arguments)}
@@ -152,13 +152,13 @@ class _Asking:
 
     def _wait(self, row: Row, outcomes: SimpleQueue[Row | Exception]) -> None:
         """A wait raises only if it never reached the inbox, so short waits ride out only a short outage."""
+        # While the program shows its own prompt, waiting through a long one holds nobody up.
+        seconds = None if self._prompt.is_on_screen else OUTAGE_RIDDEN_OUT
         try:
             while row.status == "open" and not row.other_question:
                 if row.guidance == "reply":
                     self._client.reply(row.id, _CANNOT_REPLY)
-                row = self._client.wait(
-                    row.id, OUTAGE_RIDDEN_OUT, digest=row.expected_digest, until_message=True
-                )
+                row = self._client.wait(row.id, seconds, digest=row.expected_digest, until_message=True)
             outcomes.put(row)
         except Exception as error:
             outcomes.put(error)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from blocker_client.hook.payloads import ASKS_A_QUESTION, DENIED_IN_THE_INBOX, SHOWS_A_PLAN
+from blocker_client.hook.payloads import ASKS_A_QUESTION, DENIED_IN_THE_INBOX, SENT_BACK, SHOWS_A_PLAN
 from blocker_client.hook.wording import fitted, quoted
 from blocker_client.prompts import choices
 from blocker_client.prompts.prompt import Prompt
@@ -19,9 +19,15 @@ def refuses(row: Row) -> bool:
     return row.verdict is None or (row.verdict == DENY and row.is_no(DENY))
 
 
-def denying(refusal: Row, rows: list[Row]) -> dict[str, Any]:
-    how = "denied it" if refusal.verdict else "sent it back"
-    parts = [f"{DENIED_IN_THE_INBOX} {refusal.answered_by} {how} (#{refusal.id})."]
+def denying(prompt: Prompt, refusal: Row, rows: list[Row]) -> dict[str, Any]:
+    """Only a denied call is final. After a plan, or a row that was sent back, the model may ask again."""
+    who = f"{refusal.answered_by} (#{refusal.id})"
+    if prompt.tool == SHOWS_A_PLAN:
+        parts = [f"{SENT_BACK} {who} did not approve the plan. Revise it, and present it again."]
+    elif refusal.verdict:
+        parts = [f"{DENIED_IN_THE_INBOX} {who} denied it."]
+    else:
+        parts = [f"{SENT_BACK} {who} gave no verdict. Follow their note before you ask again."]
     for row in rows:
         if row is not refusal:
             parts.append(f"Already answered: {quoted(row.action)} with {quoted(choices.told(row))}.")

@@ -27,7 +27,13 @@ def offers(settled: Sequence[Wait], now: datetime) -> Iterator[Offer]:
         if times < FEWEST_ANSWERS:
             continue
         row = get_blocker(candidate.id)
-        if (row.digest, row.verdict) == (candidate.digest, word) and word in standing.words_that_can_stand(
-            row
-        ):
+        is_as_counted = (row.digest, row.verdict) == (candidate.digest, word)
+        if is_as_counted and word in standing.words_that_can_stand(row) and not _follows_the_pick(row):
             yield Offer(row, times)
+
+
+def _follows_the_pick(row: Blocker) -> bool:
+    """With another pick it was answered otherwise. Both standing, the agent could choose its own verdict."""
+    alike = {name: getattr(row, name) for name in ("fingerprint", "agent_id", "wording_hash")}
+    answered = Blocker.objects.filter(**alike, answered_at__isnull=False)
+    return answered.exclude(recommended=row.recommended).exclude(verdict=row.verdict).exists()

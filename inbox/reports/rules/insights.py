@@ -93,6 +93,12 @@ class Finding:
         )
 
     @property
+    def common_wording(self) -> str:
+        """Without the numbers, if they vary: "chmod 777" must not pass for what was allowed every time."""
+        action = self.newest.action
+        return action if all(row.action == action for row in self.rows) else _NUMBER.sub("…", action)
+
+    @property
     def usual_pick(self) -> str:
         picks = Counter(row.recommended for row in self.rows if _picks_a_choice(row))
         return picks.most_common(1)[0][0] if picks else ""
