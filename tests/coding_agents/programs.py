@@ -179,13 +179,9 @@ class Terminal:
     def says(self, text):
         self._ask("send-keys", "-l", text)
         self.shows(text)
-
-        def is_sent():  # Codex takes an Enter that follows at once for part of a paste.
-            self.presses("Enter")
-            time.sleep(0.5)
-            return text in self._program.model.heard
-
-        eventually(is_sent)
+        time.sleep(0.5)  # Codex takes an Enter that follows at once for part of a paste.
+        self.presses("Enter")
+        self._program.model.hears(text)
 
     def kill(self):
         self._ask("kill-server", check=False)

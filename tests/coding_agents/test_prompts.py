@@ -188,6 +188,7 @@ def test_each_way_of_ending_a_prompt_at_the_terminal_is_recorded(claude, model, 
 
     assert record_of("touch no", "Escape") == "Denied or cancelled at the terminal."
     assert record_of("touch yes", "Enter") == "Allowed at the terminal."
+    terminal.shows("Finished.")
     # While the command runs, nobody must think that a denial could still stop it.
     assert record_of("touch long && tail -f long", "Enter") == "Answered at the terminal."
     assert set(files_made()) == {"yes", "long"}
