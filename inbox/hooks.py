@@ -14,6 +14,14 @@ def needs_no_paging(blocker: Blocker) -> None:
     paging.stop_paging(blocker)
 
 
+def needs_other_approvers(blocker: Blocker) -> None:
+    paging.page_on(blocker)
+
+
+def approvers_changed() -> None:
+    texts.reschedule_all()
+
+
 def answered(blocker: Blocker) -> None:
     callbacks.queue_callback(blocker)
 

@@ -10,9 +10,19 @@ from inbox.api import schemas
 from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, PersonToken
 from inbox.api.parking import park
 from inbox.api.schemas import reply
-from inbox.blockers.actions import answering, closing, collecting, editing, filing, messaging, secrets
+from inbox.blockers.actions import (
+    answering,
+    approvals,
+    assigning,
+    closing,
+    collecting,
+    editing,
+    filing,
+    messaging,
+    secrets,
+)
 from inbox.blockers.queries.blockers import page_of_blockers
-from inbox.blockers.queries.serializers import Row, as_row, as_rows
+from inbox.blockers.queries.serializers import Row, as_row, as_rows, proposal_of
 from inbox.blockers.rules import bodies
 from inbox.blockers.rules.filing import unknown_field_advice
 from inbox.core.inputs import read_typed
@@ -37,6 +47,7 @@ class Listing(BaseModel):
     status: str = Field("open", description="A status, several separated by commas, or `all`.")
     item: str = ""
     agent: str = Field("", description="`atlas` for all its instances, or `atlas/worktree-3`.")
+    assignee: str = Field("", description="A person's name, or `me`.")
     limit: int = Field(50, ge=1, description=f"Clamped to {MAX_LIMIT}.")
     cursor: str = ""
 
@@ -67,7 +78,10 @@ def file_blocker(request: AgentRequest, body: bodies.FilingBody) -> HttpResponse
 def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     """In triage order. An agent sees its own rows; a person sees all."""
     statuses = read_typed(read_statuses, query.status or "open", what="`status`", field="status")
-    filters, limit = query.model_dump(include={"item", "agent", "cursor"}), min(query.limit, MAX_LIMIT)
+    filters, limit = (
+        query.model_dump(include={"item", "agent", "assignee", "cursor"}),
+        min(query.limit, MAX_LIMIT),
+    )
     found, following = page_of_blockers(request.auth, statuses=statuses, limit=limit, **filters)
     rows = collecting.collect(found, reader=request.auth, via=Route.API)
     return reply({"items": [shown_to(request.auth, row) for row in as_rows(rows)], "next": following})
@@ -78,7 +92,11 @@ def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0
     """With `wait`, returns once the row is not open, a person asks back, or the seconds (at most 50) pass."""
     blocker = collecting.read_blocker(blocker_id=id, reader=request.auth, via=Route.API)
     should_wait = wait and blocker.is_open and not messaging.deliver_message(blocker, reader=request.auth)
-    response = reply(shown_to(request.auth, as_row(blocker)))
+    # Not for the agent, whose model could take it for a verdict.
+    pending = (
+        {"proposal": proposal_of(blocker)} if isinstance(request.auth, Person) and blocker.proposal else {}
+    )
+    response = reply(shown_to(request.auth, as_row(blocker)) | pending)
     if should_wait:
         park(response, blocker_id=id, seconds=wait)
     return response
@@ -115,7 +133,7 @@ def claim_answer(request: AgentRequest, id: int, body: bodies.ClaimBody) -> Http
 
 @router.post("/blockers/{id}/verdict", auth=people_only, response=schemas.Row)
 def give_verdict(request: PersonRequest, id: int, body: bodies.VerdictBody) -> HttpResponse:
-    """The first answer wins."""
+    """The first answer wins. After an approval that is not the last, the row is still open."""
     row = answering.give_verdict(
         blocker_id=id,
         word=body.verdict,
@@ -128,6 +146,19 @@ def give_verdict(request: PersonRequest, id: int, body: bodies.VerdictBody) -> H
         by=request.auth,
         via=Route.API,
     )
+    return reply(as_row(row))
+
+
+@router.delete("/blockers/{id}/approval", auth=people_only, response=schemas.Row)
+def withdraw_approval(request: PersonRequest, id: int) -> HttpResponse:
+    """Takes back your own approval, while the row waits for more."""
+    return reply(as_row(approvals.withdraw_approval(blocker_id=id, by=request.auth, via=Route.API)))
+
+
+@router.post("/blockers/{id}/assign", auth=people_only, response=schemas.Row)
+def assign(request: PersonRequest, id: int, body: bodies.AssignBody) -> HttpResponse:
+    """Says whom an open row is for. It restricts nothing."""
+    row = assigning.hand_over(blocker_id=id, to=body.assignee, note=body.note, by=request.auth, via=Route.API)
     return reply(as_row(row))
 
 

@@ -32,6 +32,7 @@ class Option(BaseModel):
     meaning: str
     fixes: bool
     declines: bool | None = Field(None, description="Given unless it is the default for the word.")
+    approvals: int = Field(1, description="As filed, if above 1. An admin's rule may ask for more.")
 
 
 class Link(BaseModel):
@@ -92,6 +93,10 @@ class ListedRow(Answer):
     values: dict[str, str | float | None] = Field(description="A secret's name maps to null.")
     edited: bool = Field(description="The verdict is about `edited_body`, which a list leaves out.")
     standing: bool = Field(description="A standing answer settled it.")
+    assignee: str | None
+    approvers: list[str] = Field(description="As filed. An admin's rule may narrow them.")
+    approved_by: list[str] = Field(description="Those who have given the word so far. A no has none.")
+    approvals_needed: int | None = Field(description="Given once a word that needs several has one.")
     messages: list[Message]
     depends_on: list[int]
     exact: bool
@@ -113,7 +118,14 @@ class ListedRow(Answer):
     close_note: str | None
 
 
+class Proposal(BaseModel):
+    verdict: str
+    values: dict[str, str | float | None]
+    body: str | None
+
+
 class Row(ListedRow):
+    proposal: Proposal | None = Field(None, description="For people: what the approvals so far are for.")
     body: str | None
     edited_body: str | None = Field(description="The person's text, or null if they changed nothing.")
 

@@ -1,6 +1,7 @@
 """Tables and their constraints."""
 
 from inbox.models.agents import Agent, Filer
+from inbox.models.approvals import Approval, ApprovalRule
 from inbox.models.attachments import Attachment
 from inbox.models.blockers import Blocker, BodyText, Conversation, Dependency, DigestKey, PageState, Receipt
 from inbox.models.decisions import Decision

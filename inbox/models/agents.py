@@ -3,6 +3,8 @@ from dataclasses import dataclass
 from django.db import models
 from django.utils import timezone
 
+from inbox.models.people import Person
+
 DEFAULT_PROJECT = "default"
 
 
@@ -12,6 +14,7 @@ class Agent(models.Model):
     name = models.TextField(unique=True)
     project = models.TextField(default=DEFAULT_PROJECT)
     token_hash = models.CharField(max_length=64, unique=True, null=True)  # null once revoked
+    owner = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     strict = models.BooleanField(default=False)
     may_page = models.BooleanField(default=True)
     callback_url = models.TextField(default="", blank=True)

@@ -66,6 +66,8 @@ class Blocker(models.Model):
     links = models.JSONField(default=list)
     attachments = models.JSONField(default=list)  # their ids
     inputs = models.JSONField(default=list)
+    approvers = models.JSONField(default=list)  # the names that the filing gave
+    restricted = models.BooleanField(default=False)  # it names approvers, or a word needs several approvals
     exact = models.BooleanField(default=False)
     hidden = models.JSONField(default=dict)
     digest = models.CharField(max_length=64, default="")
@@ -87,6 +89,7 @@ class Blocker(models.Model):
 
     # Its standing in the queue.
     status = models.CharField(max_length=16, default=Status.OPEN.value)
+    assignee = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     impact = models.CharField(max_length=16)
     urgent = models.BooleanField(default=False)
     impact_set_by_person = models.BooleanField(default=False)
@@ -104,6 +107,7 @@ class Blocker(models.Model):
     note = models.TextField(default="")
     values = models.JSONField(default=dict)  # a secret's name maps to None
     edit_key = models.CharField(max_length=64, default="")  # of a BodyText
+    proposal = models.JSONField(null=True)  # a Proposal, for a word that needs several `approvals`
     answered_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+", db_index=False)
     answered_at = models.DateTimeField(null=True)
     standing_answer = models.ForeignKey(
@@ -137,6 +141,11 @@ class Blocker(models.Model):
             partial_index("blocker_open_wordings", "status wording_hash agent instance place", status="open"),
             partial_index("blocker_answer_by_digest", "digest answered_at", answered_at__isnull=False),
             partial_index("blocker_last_answer", "fingerprint answered_at", answered_at__isnull=False),
+            partial_index(
+                "blocker_open_assigned", "status assignee place", status="open", assignee__isnull=False
+            ),
+            partial_index("blocker_open_restricted", "status restricted", status="open", restricted=True),
+            partial_index("blocker_open_proposals", "status id", status="open", proposal__isnull=False),
             partial_index("blocker_to_prune", "closed_at", closed_at__isnull=False, pruned_at=None),
             partial_index(
                 "blocker_standing_uses", "standing_answer created_at", standing_answer__isnull=False
@@ -156,6 +165,7 @@ class Blocker(models.Model):
             key=filing.key,
             **cls.columns_of(filing.question),
             attempted=filing.attempted,
+            assignee_id=filing.assignee_id,
             impact=filing.impact,
             urgent=filing.urgent,
             filed_at=filing.filed_at,
@@ -172,7 +182,7 @@ class Blocker(models.Model):
 
     @staticmethod
     def columns_of(question: Question) -> dict[str, Any]:
-        derived = ("exact", "hidden", "digest", "fingerprint", "wording_hash")
+        derived = ("exact", "hidden", "digest", "fingerprint", "wording_hash", "restricted")
         return question.parts | {name: getattr(question, name) for name in derived}
 
     def question(self, digest_key: bytes) -> Question:

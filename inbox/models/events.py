@@ -12,6 +12,10 @@ class Event(models.Model):
     EDITED = "edited"
     CHECKED = "checked"
     ANSWERED = "answered"
+    APPROVED = "approved"  # by one of several, with the row still open
+    APPROVAL_WITHDRAWN = "approval_withdrawn"
+    APPROVAL_VOIDED = "approval_voided"
+    ASSIGNED = "assigned"
     RETURNED = "returned"
     COLLECTED = "collected"
     UNDONE = "undone"

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -29,6 +30,7 @@ class Person(AbstractBaseUser):
     role = models.CharField(max_length=16, choices=Role.choices, default=Role.RESPONDER)
     is_active = models.BooleanField(default=True)
     time_zone = models.CharField(max_length=64, default="", blank=True)  # empty: the inbox's own
+    away_until = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects: ClassVar[People] = People()
@@ -44,6 +46,10 @@ class Person(AbstractBaseUser):
     @property
     def can_answer(self) -> bool:
         return self.is_active and self.role != Role.VIEWER
+
+    def is_here(self, now: datetime) -> bool:
+        """Otherwise their rows show as anybody's."""
+        return self.can_answer and not (self.away_until and self.away_until > now)
 
 
 class PersonalToken(models.Model):

@@ -4,11 +4,12 @@ import logging
 from datetime import datetime
 
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox.config import current
 from inbox.core.signals import nudge, nudge_in
-from inbox.models import Chain, Message
+from inbox.models import ApprovalRule, Chain, Message
 from inbox.oncall.actions import chain as steps
 from inbox.oncall.actions.texts import reschedule_waiting_for_people
 from inbox.oncall.queries.oncall import reachable_chain
@@ -23,7 +24,7 @@ _ROWS_A_PASS = 100
 def advance_paging(now: datetime) -> None:
     """One step of the tick."""
     waiting = Chain.objects.filter(waits_for_people=True)
-    if current().sms_is_on and waiting.exists() and reachable_chain(now):
+    if current().sms_is_on and waiting.exists() and (reachable_chain(now) or _may_page_others(waiting)):
         reschedule_waiting_for_people()
         now = max(now, timezone.now())
     due = Chain.objects.filter(due_at__lte=now).values_list("round", "pk", "blocker_id")
@@ -53,3 +54,8 @@ def _nudge_when_a_text_is_due(now: datetime) -> None:
     ]
     if times:
         nudge_in(max(0.0, (min(times) - timezone.now()).total_seconds()))
+
+
+def _may_page_others(waiting: QuerySet[Chain]) -> bool:
+    """A named approver is paged even if the rota is empty."""
+    return waiting.filter(blocker__restricted=True).exists() or ApprovalRule.objects.exists()

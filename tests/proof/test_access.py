@@ -49,6 +49,8 @@ ACCESS = {
     "api/v1/blockers/<id>/close": {"POST": ITS_AGENT},
     "api/v1/blockers/<id>/verdict": {"POST": RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/return": {"POST": RESPONDERS_TOKENS},
+    "api/v1/blockers/<id>/approval": {"DELETE": RESPONDERS_TOKENS},
+    "api/v1/blockers/<id>/assign": {"POST": RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/messages": {"POST": ITS_AGENT | RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/secrets/<name>": {"GET": ITS_AGENT},
     "api/v1/attachments": {"POST": AGENTS},

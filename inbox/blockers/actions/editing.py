@@ -3,10 +3,11 @@
 from contextlib import suppress
 from typing import Any
 
-from inbox.blockers.actions import attachments, lifecycle
+from inbox.blockers.actions import approvals, attachments, lifecycle
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.blockers import earlier_questions
 from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.queries.people import read_approvers
 from inbox.blockers.rules import drafts, filing, options
 from inbox.blockers.rules.bodies import EditBody
 from inbox.blockers.rules.question import SUBJECT, Question
@@ -74,6 +75,9 @@ def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Rou
     if question.action != row.action:
         columns["other_wordings"] = []
     save_fields(row, **columns)
+    if "revision" in columns:
+        approvals.require_reachable(row)
+        approvals.clear(row, "the question changed", by=by, via=via)
     keep_carried(row, question)
 
 
@@ -101,6 +105,8 @@ def _edited(question: Question, body: EditBody, filer: Filer) -> Question:
     question = _with_edited_body(question, body)
     parts: dict[str, Any] = {part: getattr(body, part) for part in (*SUBJECT, "missing") if part in given}
     offered = parts["options"] = filing.as_options(body.options) if "options" in given else question.options
+    if "approvers" in given:
+        parts["approvers"] = read_approvers(body.approvers)
     if "links" in given:
         parts["links"] = filing.as_links(body)
     inputs = filing.fitted(filing.as_inputs(body) if "inputs" in given else question.inputs, offered)

@@ -3,8 +3,9 @@
 from django.db import connection, transaction
 from django.db.models import Q
 
-from inbox.blockers.actions import lifecycle
+from inbox.blockers.actions import approvals, lifecycle
 from inbox.blockers.actions.locking import lock_blocker
+from inbox.blockers.queries.approvals import all_notes, approvals_of
 from inbox.core.errors import Forbidden, NotFound
 from inbox.core.events import new_event, record_event
 from inbox.core.transactions import atomic_write, save_fields
@@ -13,7 +14,7 @@ from inbox.models import Blocker, BodyText, Event, Person, StandingAnswer
 
 ERASED = "[erased]"
 _VALUE = "values."
-_ANSWERS = (Event.ANSWERED, Event.RETURNED)
+_ANSWERS = (Event.ANSWERED, Event.RETURNED, Event.APPROVED)
 
 
 def erasable(event: Event) -> list[str]:
@@ -48,10 +49,17 @@ def _erase_on(row: Blocker, event: Event, part: str, *, by: Person, via: Route) 
     answers = list(row.events.filter(kind__in=_ANSWERS).order_by("pk"))
     # An answer that was undone and given again holds the same text twice.
     typed = _typed(event, part)
-    copies = [each for each in answers if part in erasable(each) and _typed(each, part) == typed] or [event]
+    alike = (each for each in answers if part in erasable(each) and _typed(each, part) == typed)
+    copies = {event, *alike}
     for copy in copies:
         _erase_from(copy, part)
-    if row.answered_at is not None and answers[-1] in copies:
+    if part == "note" and row.proposal:
+        # Such a row's note is made of all its approvers' notes.
+        if row.approvals.filter(note=typed).update(note=ERASED):
+            save_fields(row, note=all_notes(approvals_of([row])[row.pk]) if row.answered_at else "")
+    elif part != "message" and row.is_open:
+        approvals.clear(row, "a part of it was erased", by=by, via=via)
+    elif row.answered_at is not None and answers[-1] in copies:
         if part == "note":
             save_fields(row, note=ERASED)
         else:
@@ -81,7 +89,7 @@ def _erase_from_standing_answers(row: Blocker, note: str, *, by: Person, via: Ro
 
 
 def _text_of(event: Event) -> str:
-    if event.kind == Event.ANSWERED:
+    if event.kind in (Event.ANSWERED, Event.APPROVED, Event.ASSIGNED):
         return event.detail.partition(": ")[2]
     return event.detail if event.kind in (Event.RETURNED, Event.ASKED) else ""
 

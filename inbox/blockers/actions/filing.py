@@ -1,6 +1,6 @@
 """Filing a blocker, which makes a new row or lands on one that is there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
@@ -9,12 +9,15 @@ from django.utils import timezone
 
 from inbox import hooks
 from inbox.blockers.actions import attachments, idempotency, lifecycle, repeating, standing
+from inbox.blockers.actions.approvals import require_reachable
+from inbox.blockers.actions.assigning import assignee_for
 from inbox.blockers.actions.editing import keep_carried
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.actions.ordering import set_prerequisites
 from inbox.blockers.actions.repeating import Candidate
 from inbox.blockers.queries.blockers import rows_like
 from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.queries.people import read_approvers
 from inbox.blockers.queries.serializers import Row, as_row
 from inbox.blockers.rules import advice
 from inbox.blockers.rules.bodies import FilingBody
@@ -68,8 +71,16 @@ def file_blocker(
     """
     pictures = attachments.contents_of(body.attachments, agent=filer.agent)
     filing = prepare(
-        body, now=timezone.now(), zone=current().time_zone, digest_key=digest_key(), pictures=pictures
+        body,
+        now=timezone.now(),
+        zone=current().time_zone,
+        digest_key=digest_key(),
+        pictures=pictures,
+        approvers=read_approvers(body.approvers),
     )
+    if body.assignee or filer.agent.owner_id:
+        assignee_id, about_it = assignee_for(body.assignee, filer.agent)
+        filing = replace(filing, assignee_id=assignee_id, advice=[*filing.advice, *about_it])
     receipt = idempotency.receipt_for(idempotency_key, filer=filer, body=body)
     return _store(filer, filing, via, receipt, only_if_covered=only_if_covered)
 
@@ -180,6 +191,7 @@ def _create(
     if via != Route.ENGINE and not cover:
         _refuse_past_the_open_limit(filer)
     blocker = Blocker.filed(filing, by=filer, at=now)
+    require_reachable(blocker)
     blocker.thin, blocker.earlier = thin, earlier
     if cover:
         blocker.answer_by(cover, at=now)

@@ -5,6 +5,7 @@ from typing import Any
 from django.utils import timezone
 
 from inbox import hooks
+from inbox.blockers.actions import approvals
 from inbox.blockers.actions.locking import blockers_for_update
 from inbox.blockers.actions.ordering import reorder
 from inbox.blockers.queries.blockers import open_twin
@@ -16,7 +17,9 @@ from inbox.models import Blocker, Event, Filer, Person
 
 
 def settle(blocker: Blocker, status: Status, **values: Any) -> None:
-    """Takes an open row out of the queue."""
+    """Takes an open row out of the queue. Only the verdict that they make up keeps its approvals."""
+    if "proposal" not in values:
+        approvals.forget(blocker)
     save_fields(blocker, status=status, settled_at=timezone.now(), snoozed_until=None, **values)
     if blocker.urgent:
         hooks.needs_no_paging(blocker)
@@ -40,6 +43,7 @@ def close(
 def reopen(blocker: Blocker) -> None:
     """Puts a row back in the queue with its first filing date. The old answer lives on in its history."""
     _wipe_secrets(blocker)
+    approvals.forget(blocker)
     texts = dict.fromkeys(("verdict", "note", "edit_key", "close_claim"), "")
     others = dict.fromkeys(("answered_by", "answered_at", "standing_answer", "collected_at", "settled_at"))
     save_fields(blocker, status=Status.OPEN, revision=blocker.revision + 1, values={}, **texts, **others)

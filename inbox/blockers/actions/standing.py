@@ -8,8 +8,10 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from inbox.blockers.actions.approvals import require_approver
 from inbox.blockers.actions.locking import lock_blocker, require_responder
 from inbox.blockers.queries import standing as query
+from inbox.blockers.queries.approvals import Team
 from inbox.blockers.rules import options
 from inbox.blockers.rules.filing import Filing
 from inbox.blockers.rules.standing import WHY_ENDED, Ending, can_stand, never_covered
@@ -36,7 +38,7 @@ def lock_covering(filing: Filing, agent: Agent, now: datetime) -> StandingAnswer
     if never_covered(kind=question.kind, urgent=filing.urgent, **carried):
         return None
     found = _for_question(agent=agent.pk, digest=question.digest)
-    return found[0] if found and found[0].is_in_force(now) else None
+    return found[0] if found and found[0].is_in_force(now) and _is_allowed(found[0], Team()) else None
 
 
 def give(row: Blocker, span: timedelta, *, note: str, by: Person, via: Route) -> StandingAnswer:
@@ -45,6 +47,7 @@ def give(row: Blocker, span: timedelta, *, note: str, by: Person, via: Route) ->
     advisory_lock("people")
     require_responder(Person.objects.get(pk=by.pk))
     row.agent = Agent.objects.select_for_update(no_key=True).get(pk=row.agent_id)
+    require_approver(row, by)
     _require_it_can_stand(row)
     _end(_lock_question(row), Ending.REPLACED, by=by, via=via, see=row)
     now = timezone.now()
@@ -114,6 +117,12 @@ def end_those_given_by(giver: Person, *, by: Person, via: Route) -> None:
     _end(_unended().filter(given_by=giver), Ending.GIVER_LEFT, by=by, via=via)
 
 
+def end_those_the_rules_forbid(*, by: Person | None, via: Route) -> None:
+    team = Team()
+    forbidden = [each.pk for each in _unended().order_by("pk") if not _is_allowed(each, team)]
+    _end(_unended().filter(pk__in=forbidden), Ending.RULE, by=by, via=via)
+
+
 def end_those_given_to(agent: Agent, *, by: Person, via: Route) -> None:
     _end(_unended().filter(agent=agent), Ending.AGENT_REVOKED, by=by, via=via)
 
@@ -128,16 +137,33 @@ def _require_it_can_stand(row: Blocker) -> None:
     sort = query.why_none_can_be_given(row) or ("an edit" if row.edit_key else "")
     if not sort and not can_stand(options.match(row.options, row.verdict)):
         sort = f'"{row.verdict}", which says that work has been done'
+    if not sort and Team().policy(row).needed(options.match(row.options, row.verdict)) > 1:
+        sort = "a word that needs several approvals"
     if sort:
-        raise Invalid(
-            f"Nothing was stored: a standing answer never covers {sort}. Answer just this once.",
-            field="standing",
-            code="cannot_stand",
-        )
+        raise cannot_stand(sort)
+
+
+def cannot_stand(sort: str) -> Invalid:
+    detail = f"Nothing was stored: a standing answer never covers {sort}. Answer just this once."
+    return Invalid(detail, field="standing", code="cannot_stand")
+
+
+def _is_allowed(standing: StandingAnswer, team: Team) -> bool:
+    row = standing.source
+    policy = team.policy(row)
+    return (
+        policy.allows(standing.given_by.name)
+        and policy.needed(options.match(row.options, standing.verdict)) == 1
+    )
 
 
 def _end(
-    found: QuerySet[StandingAnswer], ending: Ending, *, by: Person, via: Route, see: Blocker | None = None
+    found: QuerySet[StandingAnswer],
+    ending: Ending,
+    *,
+    by: Person | None,
+    via: Route,
+    see: Blocker | None = None,
 ) -> None:
     now = timezone.now()
     for standing in found.order_by("pk"):

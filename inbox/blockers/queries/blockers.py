@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q, QuerySet
 
 from inbox.blockers.queries.digest_key import digest_key
+from inbox.blockers.queries.people import assigned_to
 from inbox.blockers.rules.filing import Filing
 from inbox.blockers.rules.question import CARRIED, SUBJECT, Question
 from inbox.core.errors import Invalid, NotFound
@@ -47,7 +48,14 @@ def filed_by(name: str) -> Q:
 
 
 def page_of_blockers(
-    reader: Reader, *, statuses: Sequence[Status], item: str, agent: str, limit: int, cursor: str
+    reader: Reader,
+    *,
+    statuses: Sequence[Status],
+    item: str,
+    agent: str,
+    assignee: str,
+    limit: int,
+    cursor: str,
 ) -> tuple[list[Blocker], str | None]:
     """Rows in triage order, and the cursor of those that follow."""
     rows = visible_to(reader).filter(status__in=statuses)
@@ -55,6 +63,10 @@ def page_of_blockers(
         rows = rows.filter(item__in=item_spellings(item))
     if agent:
         rows = rows.filter(filed_by(agent))
+    if assignee.strip().lower() == "me" and isinstance(reader, Filer):
+        raise Invalid("`assignee=me` needs a person's token. Give a name.", field="assignee")
+    if assignee:
+        rows = rows.filter(assigned_to(reader.name if assignee.strip().lower() == "me" else assignee))
     if cursor:
         position = _CURSOR.fullmatch(cursor)
         if position is None:
@@ -98,7 +110,9 @@ def _like(question: Question) -> Q:
 
 def same_question(blocker: Blocker) -> Q:
     if blocker.is_task:
-        return TASKS & Q(fingerprint=blocker.fingerprint, attachments=blocker.attachments)
+        return TASKS & Q(
+            fingerprint=blocker.fingerprint, attachments=blocker.attachments, approvers=blocker.approvers
+        )
     return Q(digest=blocker.digest)
 
 

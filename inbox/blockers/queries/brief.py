@@ -8,9 +8,11 @@ from itertools import takewhile
 from django.db.models import F, Q, QuerySet
 
 from inbox.blockers.queries.messages import messages_of
+from inbox.blockers.queries.people import everyone_away_until
 from inbox.blockers.rules import instructions
 from inbox.blockers.rules.advice import print_command
 from inbox.blockers.rules.options import is_no, match
+from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.markdown import exact, exact_line
 from inbox.core.state import inbox_state
@@ -48,6 +50,7 @@ class Brief:
     more_open_rows: int
     blocked_items: list[str]
     reversals: list[Decision]
+    away_until: datetime | None
     rules: str
 
 
@@ -73,6 +76,7 @@ def gather(filer: Filer, now: datetime) -> Brief:
         more_open_rows=more_open_rows,
         blocked_items=sorted(items),
         reversals=list(reversals.select_related("reversed_by")[:MAX_ANSWERS]),
+        away_until=everyone_away_until(now),
         rules=instructions_for_agents(),
     )
 
@@ -91,9 +95,17 @@ def as_markdown(brief: Brief, now: datetime) -> str:
         *_section("Reversed decisions", [_reversal_line(decision) for decision in brief.reversals]),
     ]
     title = f"# Blocker brief for {exact_line(brief.filer.name)}"
-    return "\n\n".join(
-        [title, *(sections or ["No answers, no open rows and no blocked items."]), brief.rules]
-    )
+    sections = sections or ["No answers, no open rows and no blocked items."]
+    return "\n\n".join([title, *_absence(brief.away_until), *sections, brief.rules])
+
+
+def _absence(until: datetime | None) -> Iterator[str]:
+    if until:
+        when = until.astimezone(current().time_zone)
+        yield (
+            f"Everyone who can answer is away until {when:%Y-%m-%d %H:%M %Z}. Nothing is answered for them: "
+            "go on filing, and plan work that needs no answer."
+        )
 
 
 def _first(rows: QuerySet[Blocker], limit: int) -> tuple[list[Blocker], int]:

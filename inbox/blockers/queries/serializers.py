@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from inbox.blockers.queries.approvals import approvals_of
 from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.rules import advice
+from inbox.blockers.rules.options import is_no, match
 from inbox.core.links import base_url
 from inbox.core.prepared import Prepared, Slot
-from inbox.models import Agent, Blocker, Decision, Dependency, Event, Filer, Person
+from inbox.models import Agent, Blocker, BodyText, Decision, Dependency, Event, Filer, Person
 
 Row = dict[str, Any]
 _QUESTION = (
@@ -20,6 +22,7 @@ _QUESTION = (
     "links",
     "attachments",
     "inputs",
+    "approvers",
     "exact",
     "digest",
     "revision",
@@ -38,8 +41,9 @@ def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
     if unknown := {b.agent_id for b in blockers} - agents.keys():
         agents |= Agent.objects.in_bulk(unknown)
     earlier = _earlier_rows({b.earlier_id for b in blockers if b.earlier_id})
-    names = _names(b.answered_by_id for b in (*blockers, *earlier.values()))
-    base, messages = base_url(), messages_of(blockers)
+    answerers = (b.answered_by_id for b in (*blockers, *earlier.values()))
+    names = _names([*answerers, *(b.assignee_id for b in blockers)])
+    base, messages, approvals = base_url(), messages_of(blockers), approvals_of(blockers)
     return [
         {
             "id": b.pk,
@@ -47,6 +51,9 @@ def as_rows(blockers: Sequence[Blocker], *, fresh: bool = False) -> list[Row]:
             "agent": Filer(agents[b.agent_id], b.instance).name,
             **_own_fields(b),
             **_answer(b, names),
+            "assignee": names[b.assignee_id] if b.assignee_id else None,
+            "approved_by": [each.person.name for each in approvals[b.pk]] or _sole_approver(b, names),
+            "approvals_needed": b.proposal["needed"] if b.proposal else None,
             "messages": [_message(event) for event in messages[b.pk]],
             "depends_on": depends_on.get(b.pk, []),
             "earlier": {"id": b.earlier_id, **_answer(earlier[b.earlier_id], names)}
@@ -111,6 +118,19 @@ def _answer(b: Blocker, names: dict[int, str]) -> Row:
         "answered_by": names[b.answered_by_id] if b.answered_by_id else None,
         "answered_at": timestamp(b.answered_at),
     }
+
+
+def _sole_approver(b: Blocker, names: dict[int, str]) -> list[str]:
+    approves = b.verdict and not is_no(match(b.options, b.verdict))
+    return [names[b.answered_by_id]] if approves and b.answered_by_id else []
+
+
+def proposal_of(blocker: Blocker) -> Row | None:
+    """What another approver must send for their approval to add to those so far."""
+    if not (blocker.is_open and (proposal := blocker.proposal)):
+        return None
+    edit = BodyText.read(proposal["edit"]) if proposal["edit"] else None
+    return {"verdict": proposal["word"], "values": proposal["values"], "body": edit}
 
 
 def _prerequisites(blockers: Sequence[Blocker]) -> dict[int, list[int]]:

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db.models import Count, F, Max, QuerySet
 from django.db.models.functions import Coalesce
 
+from inbox.blockers.queries.approvals import Team
 from inbox.blockers.queries.serializers import Row, timestamp
 from inbox.blockers.rules.standing import can_stand, never_covered
 from inbox.core.links import blocker_url
@@ -51,7 +52,10 @@ def why_none_can_be_given(row: Blocker) -> str:
 
 
 def words_that_can_stand(row: Blocker) -> list[str]:
-    return [] if why_none_can_be_given(row) else [each["word"] for each in row.options if can_stand(each)]
+    if why_none_can_be_given(row):
+        return []
+    policy = Team().policy(row)
+    return [each["word"] for each in row.options if can_stand(each) and policy.needed(each) == 1]
 
 
 def only_answer_to(*, agent_id: int, digest: str) -> tuple[str, int]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, field_validator
 
+from inbox.blockers.rules.approvals import MAX_APPROVALS, MAX_APPROVERS
 from inbox.blockers.rules.drafts import BodyFormat, read_format, storable
 from inbox.blockers.rules.inputs import MAX_INPUTS, InputType, read_name, read_type
 from inbox.blockers.rules.links import MAX_LINKS, read_url
@@ -40,6 +41,9 @@ class OptionBody(Input):
     fixes: bool = Field(False, description="This answer means that the obstacle has been removed.")
     declines: bool | None = Field(
         None, description="This answer is a no. By default decline, deny, reject and no are."
+    )
+    approvals: Annotated[int, Field(strict=True, ge=1, le=MAX_APPROVALS)] = Field(
+        1, description="How many different people must give this word."
     )
 
 
@@ -114,6 +118,9 @@ class EditBody(Input):
         max_length=MAX_INPUTS,
         description="Values for the person to type, such as an id, an amount or a key.",
     )
+    approvers: list[Label] = Field(
+        default_factory=list, max_length=MAX_APPROVERS, description="Only these people may answer."
+    )
 
     @property
     def entries(self) -> list[Input]:
@@ -141,6 +148,7 @@ class FilingBody(EditBody):
     attempted: list[Annotated[AttemptBody, _text_as("command", AttemptBody)]] = Field(
         default_factory=list, description="What you tried. Past 20 entries or 16 KB a text, it is cut."
     )
+    assignee: Label = Field("", description="The person it is for. By default, your owner.")
     key: Label = Field("", description="Filings with the same key are one row.")
     exact: bool = Field(
         False, description="Set it if you will act on the answer. Only the very same question is a repeat."
@@ -179,6 +187,11 @@ class VerdictBody(Input):
     standing: Label = Field(
         "", description="Also answers this agent's same question for this long, such as `7d`. At most `90d`."
     )
+
+
+class AssignBody(Input):
+    assignee: Label = Field("", description="A person's name, or null for anybody.")
+    note: Annotated[str, up_to(MAX_NOTE, keep_indent=True)] = Field("", description="For people only.")
 
 
 class MessageBody(Input):

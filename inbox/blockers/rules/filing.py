@@ -38,6 +38,7 @@ class Filing:
     depends_on: list[int]
     filed_at: datetime
     advice: list[str]
+    assignee_id: int | None = None
 
 
 def prepare(
@@ -47,8 +48,9 @@ def prepare(
     zone: tzinfo,
     digest_key: bytes,
     pictures: Mapping[int, str] | None = None,
+    approvers: Sequence[str] = (),
 ) -> Filing:
-    """`pictures` holds the hash of each attachment."""
+    """`pictures` holds the hash of each attachment, and `approvers` the names as the inbox spells them."""
     options = as_options(body.options)
     subject: dict[str, Any] = {
         "kind": body.kind,
@@ -56,7 +58,7 @@ def prepare(
         "action": body.action,
         "options": options,
     }
-    question = Question(digest_key, exact=body.exact)
+    question = Question(digest_key, exact=body.exact, approvers=list(approvers))
     if pictures:
         question = question.with_attachments(pictures)
     if body.body.strip():
@@ -93,6 +95,10 @@ def _as_option(given: OptionBody) -> Option:
     option = Option(word=given.word, meaning=given.meaning, fixes=given.fixes or folded(given.word) == DONE)
     if given.declines is not None and given.declines != is_no_by_default(given.word):
         option["declines"] = given.declines
+    if given.approvals > 1 and option_rules.is_no(option):
+        raise Invalid(f'"{given.word}" is a no, which never needs several `approvals`.', field="options")
+    if given.approvals > 1:
+        option["approvals"] = given.approvals
     return option
 
 

@@ -19,6 +19,7 @@ class Option(TypedDict):
     meaning: str
     fixes: bool
     declines: NotRequired[bool]  # only where it is not the default, so that older digests hold
+    approvals: NotRequired[int]  # only above 1, for the same reason
 
 
 DEFAULT_OPTIONS: list[Option] = [

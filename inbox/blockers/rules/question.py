@@ -20,7 +20,7 @@ from inbox.core.vocabulary import DECISION_KINDS, Kind
 
 SUBJECT = ("kind", "item", "action", "options")
 BODY = ("body", "body_format", "editable")
-CARRIED = (*BODY, "links", "attachments", "inputs")
+CARRIED = (*BODY, "links", "attachments", "inputs", "approvers")
 PARTS = (*SUBJECT, "missing", "recommended", *CARRIED)
 LOG_OF_A_TASK = ("missing", "links")
 # In `hidden`, beside a masked action: the hash of its essence, which its loose repeats share.
@@ -49,6 +49,7 @@ class Question:
     links: list[Link] = field(default_factory=list)
     attachments: list[int] = field(default_factory=list)
     inputs: list[InputField] = field(default_factory=list)
+    approvers: list[str] = field(default_factory=list)
     exact: bool = False
     # For each part that is not stored as it was sent, the hash of what was sent. So the digest can be taken
     # again after an edit, though the secret was never stored.
@@ -66,6 +67,10 @@ class Question:
     def is_task(self) -> bool:
         carries = bool(self.body or self.inputs)
         return is_task(kind=self.kind, options=self.options, exact=self.exact, has_body_or_inputs=carries)
+
+    @property
+    def restricted(self) -> bool:
+        return bool(self.approvers) or any("approvals" in option for option in self.options)
 
     @property
     def parts(self) -> dict[str, Any]:

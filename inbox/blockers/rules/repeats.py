@@ -96,7 +96,7 @@ def _agrees(stored: Question, sent: Question, *, keyed: bool) -> bool:
 
 def _carried_by(sent: Question, *, onto_a_task: bool) -> list[str]:
     """What a filing leaves out, it does not contradict. On a task too, a new picture is a new question."""
-    parts = ("attachments", "inputs") if onto_a_task else ("attachments", "inputs", "links")
+    parts = ("attachments", "inputs", "approvers", *(() if onto_a_task else ("links",)))
     return [part for part in parts if getattr(sent, part)] + (list(BODY) if sent.body else [])
 
 

@@ -19,6 +19,7 @@ class Ending(StrEnum):
     REPLACED = "replaced"
     CONTRADICTED = "contradicted"
     GIVER_LEFT = "giver_left"
+    RULE = "rule"
     AGENT_REVOKED = "agent_revoked"
 
 
@@ -28,6 +29,7 @@ WHY_ENDED = {
     Ending.REPLACED: "a newer one replaced it",
     Ending.CONTRADICTED: "the same question was answered otherwise",
     Ending.GIVER_LEFT: "its giver may no longer answer",
+    Ending.RULE: "an admin's rule asks for other or more approvers",
     Ending.AGENT_REVOKED: "the agent's token was revoked",
 }
 

@@ -69,6 +69,18 @@ def configure_agent(
 
 
 @atomic_write
+def set_owner(*, agent_id: int, owner: Person | None, by: Person | None, via: Route) -> Agent:
+    """The default assignee of its new rows. Those that are open keep theirs."""
+    if owner and not owner.can_answer:
+        raise Invalid(f"{owner.name} cannot answer, and so cannot own an agent.", field="owner")
+    agent = _lock(agent_id)
+    if agent.owner != owner:
+        save_fields(agent, owner=owner)
+        record_setting(f"made {owner.name if owner else 'nobody'} the owner of {agent.name}", by=by, via=via)
+    return agent
+
+
+@atomic_write
 def rotate_token(*, agent_id: int, replaces: str, by: Person, via: Route) -> tuple[Agent, str]:
     """`replaces` is the `token_version` that the person saw, so a form sent twice spares the new token."""
     agent = _lock(agent_id)

@@ -7,10 +7,12 @@ or 120 days late, sends nothing extra.
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.utils import timezone
 
 from inbox.blockers.actions.locking import lock_blocker
+from inbox.blockers.queries.approvals import Team
 from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.events import record_event
@@ -94,6 +96,10 @@ class _Run:
         reached = dict.fromkeys(text.person.name for text in self.texts if text.fate in Text.WENT_OUT)
         self.reached = listing([*reached])
 
+    @cached_property
+    def people(self) -> list[Person]:
+        return oncall.chain_for(self.chain.blocker, self.now)
+
     def step(self) -> StepResult:
         if self.reached and self.chain.blocker.page_state == PageState.UNANSWERED:
             return StepResult(PageState.UNANSWERED, self.chain.blocker.page_note)
@@ -110,9 +116,15 @@ class _Run:
             last.fate in Text.WENT_OUT
             and self.now < patience_ends
             and not oncall.why_unreachable(last.person)
+            and self._can_help(last.person)
         ):
             return StepResult(PageState.PAGING, f"Paged {self.reached}.", patience_ends)
         return None
+
+    def _can_help(self, person: Person) -> bool:
+        row = self.chain.blocker
+        has_approved = row.proposal and row.approvals.filter(person=person).exists()
+        return not has_approved and Team().policy(row).allows(person.name)
 
     def _barred(self) -> StepResult | None:
         agent = self.chain.agent
@@ -155,7 +167,7 @@ class _Run:
             if text.error_category is ErrorCategory.SET_UP
             and (self.reached or oncall.phone_of(text.person).fault)
         }
-        people = [person for person in oncall.reachable_chain(self.now) if person.pk not in refused]
+        people = [each for each in self.people if each.pk not in refused and not oncall.why_unreachable(each)]
         taken = {(page.round, page.text.person_id) for page in self.pages}
         this_round = self.chain.round
         rounds = [this_round, this_round + 1] if this_round < ROUNDS or self._in_outage() else [this_round]
@@ -219,9 +231,11 @@ class _Run:
         return self._stopped(f"{agent.name} has reached its daily cap of {cap}.", until=lifts)
 
     def _nobody_left(self) -> StepResult:
+        people = self.people
+        if not people and oncall.chain_at(self.now):
+            return self._stopped(oncall.NOBODY_CAN_SETTLE, waits_for_people=True)
         if self.reached:
             return self._stopped("")
-        people = oncall.chain_at(self.now)
         skipped = [f"{person.name} {why}." for person in people if (why := oncall.why_unreachable(person))]
         if len(skipped) == len(people):
             return self._stopped(" ".join(skipped) or oncall.NOBODY_ON_CALL, waits_for_people=True)
@@ -232,9 +246,8 @@ class _Run:
     ) -> StepResult:
         """Only a row that has reached nobody waits for the obstacle to go."""
         if self.reached:
-            return StepResult(
-                PageState.UNANSWERED, f"Paged {self.reached}, and nobody answered. {why}".strip()
-            )
+            outcome = "it needs another approval" if self.chain.blocker.proposal else "nobody answered"
+            return StepResult(PageState.UNANSWERED, f"Paged {self.reached}, and {outcome}. {why}".strip())
         return StepResult(PageState.NOT_PAGED, f"Nobody was paged. {why}", until, waits_for_people, is_news)
 
 

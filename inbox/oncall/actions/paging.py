@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from inbox.blockers.actions.approvals import require_approver
 from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
 from inbox.core.errors import Conflict
 from inbox.core.events import record_event
@@ -31,6 +32,16 @@ def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:
     nudge()
 
 
+def page_on(blocker: Blocker) -> None:
+    """For an urgent row whose approvals have changed, and are not enough. That ends an acknowledgement."""
+    chain = blocker.chains.latest("pk")
+    # The same chain, since a new one would count as the question being asked again.
+    save_fields(chain, live=True, due_at=timezone.now(), waits_for_people=False)
+    if blocker.page_state in (PageState.ACKED, PageState.UNANSWERED):
+        save_fields(blocker, page_state=PageState.PAGING, page_note="About to page another approver.")
+    nudge()
+
+
 def stop_paging(blocker: Blocker) -> None:
     """For an urgent row that is settled, or is no longer urgent. The caller holds the row's lock."""
     _end_chain(blocker)
@@ -45,6 +56,11 @@ def acknowledge(*, blocker_id: int, by: Person, via: Route) -> Blocker:
     require_open(blocker)
     if not blocker.urgent:
         raise Conflict(f"{blocker} is not urgent, so nobody is being paged for it.", code="not_urgent")
+    require_approver(blocker, by)
+    if blocker.approvals.filter(person=by).exists():
+        raise Conflict(
+            f"You have approved {blocker}, and it pages on until someone else has.", code="approved"
+        )
     if blocker.page_state != PageState.ACKED:
         _end_chain(blocker)
         _show_acknowledged(blocker, by.name)
@@ -61,6 +77,10 @@ def _show_acknowledged(blocker: Blocker, name: str) -> None:
 
 
 def _acknowledged_by(blocker: Blocker) -> str:
-    """An acknowledgement lasts until the row reopens, even if the row stops being urgent in between."""
-    last = blocker.events.filter(kind__in=(Event.ACKED, Event.REOPENED, Event.UNDONE)).order_by("pk").last()
+    """It lasts until the row reopens or gains an approval, even if the row stops being urgent in between."""
+    last = (
+        blocker.events.filter(kind__in=(Event.ACKED, Event.REOPENED, Event.UNDONE, Event.APPROVED))
+        .order_by("pk")
+        .last()
+    )
     return last.actor if last and last.kind == Event.ACKED else ""

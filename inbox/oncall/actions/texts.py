@@ -112,6 +112,12 @@ def skip_person(person: Person) -> None:
     reschedule(Chain.objects.filter(due_at__isnull=False, pages__text__person=person))
 
 
+def reschedule_all() -> None:
+    """For a change in who may answer."""
+    lock_paging()
+    reschedule(Chain.objects.all())
+
+
 def page_held_rows(agent: Agent) -> None:
     """For an agent that may now page: its rows that have reached nobody are looked at again."""
     lock_paging()

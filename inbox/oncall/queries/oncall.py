@@ -5,13 +5,15 @@ from datetime import datetime
 
 from django.db.models import Count
 
+from inbox.blockers.queries.approvals import Team, approvals_of
 from inbox.config import current
 from inbox.core.ids import listed
-from inbox.models import Chain, DeliveryStatus, Override, PageState, Person, Phone, RotaMember, Text
+from inbox.models import Blocker, Chain, DeliveryStatus, Override, PageState, Person, Phone, RotaMember, Text
 from inbox.oncall.rules.rota import starting_with
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 NOBODY_ON_CALL = "Nobody is on call."
+NOBODY_CAN_SETTLE = "Nobody on the rota can settle it."
 _WOULD_PAGE_NOBODY = "Nobody is on call, so an urgent row would page nobody."
 _ROWS_NAMED = 5
 
@@ -36,6 +38,22 @@ def on_call_now(now: datetime) -> Person | None:
 
 def reachable_chain(now: datetime) -> list[Person]:
     return [person for person in chain_at(now) if not why_unreachable(person)]
+
+
+def chain_for(row: Blocker, now: datetime) -> list[Person]:
+    """Those of the rota who can help to settle the row, and then its named approvers who are not on it."""
+    team, on_the_rota = Team(), chain_at(now)
+    policy, approved = team.policy(row), {each.person_id for each in approvals_of([row])[row.pk]}
+    named = (
+        []
+        if policy.approvers is None
+        else sorted(team.approvers(row), key=lambda each: not each.is_here(now))
+    )
+    return [
+        person
+        for person in dict.fromkeys([*on_the_rota, *named])
+        if policy.allows(person.name) and person.pk not in approved
+    ]
 
 
 def phone_of(person: Person) -> Phone:

@@ -97,6 +97,16 @@ def _answer(blocker: Blocker, person: Person, word: str, value: str) -> str:
     names = [each["name"] for each in blocker.inputs_for(word)]
     if names and not texted_input(blocker.inputs):
         raise _try_again(f"{_NOTHING}: that word needs what a text cannot take.", blocker, person)
+    # An approval by text would clear the others, of which the text said nothing.
+    pending = blocker.proposal
+    if (
+        pending
+        and not options.is_no(option)
+        and (pending["edit"] or pending["values"] or pending["word"] != option["word"])
+    ):
+        raise Conflict(
+            f"{_NOTHING}: a text cannot show what others have approved.\n{blocker_url(blocker.pk)}"
+        )
     try:
         answered = give_verdict(
             blocker_id=blocker.pk,
@@ -109,6 +119,9 @@ def _answer(blocker: Blocker, person: Person, word: str, value: str) -> str:
     except Invalid as refusal:
         why = refusal.detail.replace(f"`{refusal.field}`", "the value")
         raise _try_again(f"{_NOTHING}: {why}", blocker, person) from None
+    if answered.is_open:
+        count = f"{answered.approvals.count()} of {answered.proposal['needed']}"
+        return f'{answered} has your "{option["word"]}", {count}. It stays open for the rest.'
     given = "".join(f" with {each}" for each in answered.values.values())
     return f'{answered} answered "{answered.verdict}"{given}.'
 

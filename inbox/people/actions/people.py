@@ -1,13 +1,13 @@
 """People, their roles and their ways of signing in. `by` is None at the command line."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
 from inbox import hooks
-from inbox.blockers.actions import standing
-from inbox.core.errors import Conflict
+from inbox.blockers.actions import approvals, standing
+from inbox.core.errors import Conflict, Forbidden, Invalid
 from inbox.core.events import record_setting
 from inbox.core.inputs import label
 from inbox.core.names import is_among, read_name
@@ -18,6 +18,7 @@ from inbox.models import Person, PersonalToken, Role, SignInLink
 from inbox.people.queries import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)
+LONGEST_ABSENCE = timedelta(days=366)
 
 
 @atomic_write
@@ -45,8 +46,7 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
         record_setting(f"changed {person.name} from {person.role} to {role}", by=by, via=via)
         save_fields(person, role=role)
         if not person.can_answer:
-            hooks.person_may_not_answer(person)
-            standing.end_those_given_by(person, by=by, via=via)
+            _end_their_answers(person, by=by, via=via)
     return person
 
 
@@ -62,8 +62,7 @@ def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
         save_fields(person, is_active=False, password=make_password(None))
         person.tokens.all().delete()
         person.sign_in_links.all().delete()
-        hooks.person_may_not_answer(person)
-        standing.end_those_given_by(person, by=by, via=via)
+        _end_their_answers(person, by=by, via=via)
         record_setting(f"deactivated {person.name}", by=by, via=via)
     return person
 
@@ -112,6 +111,30 @@ def spend_sign_in_link(token: str) -> Person:
     person = person_of_link(token)
     SignInLink.objects.filter(token_hash=sha256_hex(token)).delete()
     return person
+
+
+@atomic_write
+def set_away(*, person_id: int, until: datetime | None, by: Person, via: Route) -> Person:
+    """Their rows show as anybody's until then. None means that they are back."""
+    if person_id != by.pk and not by.is_admin:
+        raise Forbidden("Only an admin can say that someone else is away.")
+    if until and not timezone.now() < until <= timezone.now() + LONGEST_ABSENCE:
+        raise Invalid("The day of return must lie ahead, and within a year.", field="until")
+    person = _lock(person_id)
+    if until != person.away_until:
+        save_fields(person, away_until=until)
+        record_setting(
+            f"set {person.name} away until {until.isoformat()}" if until else f"set {person.name} back",
+            by=by,
+            via=via,
+        )
+    return person
+
+
+def _end_their_answers(person: Person, *, by: Person, via: Route) -> None:
+    approvals.review_pending(by=by, via=via)
+    standing.end_those_given_by(person, by=by, via=via)
+    hooks.person_may_not_answer(person)
 
 
 def _lock(person_id: int) -> Person:

@@ -20,6 +20,7 @@ CARRIED_NAMES = {
     "links": "links",
     "attachments": "pictures",
     "inputs": "fields",
+    "approvers": "approvers",
 }
 _NAMES = {"missing": "what is missing", "item": "item", "kind": "kind", "recommended": "pick"}
 _MASKABLE = ("item", "action", "options", "missing", "body")
