@@ -212,6 +212,7 @@ class Client:
         require_sendable_body(changes.get("body"))
         body = filing.as_json(changes if action is None else {"action": action, **changes})
         body, route = filing.with_pictures_read(body), self._route(blocker_id)
+        older_inbox.require_approvers(self._transport, body)
         row = Row.from_json(self._call("PATCH", route, pictures.with_uploads(self._transport, body)))
         older_inbox.warn_of_ignored(row, body)
         # An edit of one part does not make another filer's revision of the rest this caller's own.

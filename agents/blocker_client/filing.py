@@ -21,7 +21,8 @@ from blocker_client.transport import as_utf8, header_value
 _EVIDENCE_CHARACTERS = 40_000
 _EVIDENCE_BYTES = 800_000
 _NEVER_CUT = ("body", "links", "inputs")
-_LISTS = ("options", "attempted", "depends_on", "links", "attachments", "inputs")
+_LISTS = ("options", "attempted", "depends_on", "links", "attachments", "inputs", "approvers")
+_UNSAID = (("declines", None), ("approvals", 1))
 
 
 class Question(TypedDict, total=False):
@@ -41,6 +42,7 @@ class Question(TypedDict, total=False):
     #: Paths, bytes, or the ids of uploads.
     attachments: Sequence[Picture | int] | None
     inputs: Sequence[str | Mapping[str, Any]] | None
+    approvers: Sequence[str] | None
 
 
 class Fields(Question, total=False):
@@ -48,6 +50,7 @@ class Fields(Question, total=False):
 
     attempted: Sequence[str | Mapping[str, str]] | None
     key: str | None
+    assignee: str | None
     depends_on: Sequence[int] | None
     filed_at: date | str | None
     exact: bool | None
@@ -123,8 +126,8 @@ def as_json(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def _entry_as_json(entry: object) -> object:
     if isinstance(entry, Option):
-        # Without `declines`, a filing stays the request that an older client sent under the same key.
-        return {name: value for name, value in asdict(entry).items() if (name, value) != ("declines", None)}
+        # Without these, a filing stays the request that an older client sent under the same key.
+        return {name: value for name, value in asdict(entry).items() if (name, value) not in _UNSAID}
     return os.fspath(entry) if isinstance(entry, os.PathLike) else entry
 
 

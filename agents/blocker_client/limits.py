@@ -25,8 +25,9 @@ BODY_FORMATS = ("markdown", "text", "diff", "json")
 INPUT_TYPES = ("text", "number", "secret")
 MAX_ACTION = 1000
 MAX_BODY_BYTES = 200 * 1024
+MAX_APPROVALS = 5
 _MAX_LABEL = 255
-_MOST = {"options": 9, "links": 5, "attachments": 4, "inputs": 5}
+_MOST = {"options": 9, "links": 5, "attachments": 4, "inputs": 5, "approvers": 50}
 _USUAL_OPTIONS = ("done", "decline")
 _NEVER_IN_A_LINK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LONGEST = {
@@ -34,6 +35,7 @@ _LONGEST = {
     "meaning": MAX_ACTION,
     "item": _MAX_LABEL,
     "key": _MAX_LABEL,
+    "assignee": _MAX_LABEL,
     "label": _MAX_LABEL,
     "url": 8000,
 }
@@ -43,6 +45,7 @@ _TEXTS = (
     "kind",
     "item",
     "key",
+    "assignee",
     "missing",
     "recommended",
     "filed_at",
@@ -72,6 +75,10 @@ def refuse_if_plainly_wrong(body: Mapping[str, Any]) -> None:
     _check_words([(option.get("word") or "").strip() for option in options], body.get("recommended", ""))
     if any(option.get("declines") not in (None, True, False) for option in options):
         raise Refused("An option's `declines` must be true or false.", field="options")
+    if any(type(n := each.get("approvals", 1)) is not int or not 1 <= n <= MAX_APPROVALS for each in options):
+        raise Refused(f"An option's `approvals` must be from 1 to {MAX_APPROVALS}.", field="options")
+    if not all(isinstance(name, str) for name in body.get("approvers", ())):
+        raise Refused("`approvers` must hold names.", field="approvers")
     _check_body(body.get("body", ""), body.get("body_format", ""))
     for link in _entries(body, "links", ("url", "label")):
         _check_url((link.get("url") or "").strip())

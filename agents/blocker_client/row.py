@@ -19,12 +19,14 @@ class Option:
     """One word that a person can answer with. `fixes` means "I have removed the obstacle".
 
     `declines` marks it as a no. Left at None, `decline`, `deny`, `reject` and `no` are noes.
+    `approvals` is how many different people must give it.
     """
 
     word: str
     meaning: str = ""
     fixes: bool = False
     declines: bool | None = None
+    approvals: int = 1
 
     @property
     def is_no(self) -> bool:
@@ -112,6 +114,11 @@ class Row:
     inputs: tuple[Mapping[str, Any], ...] = ()
     #: What the person typed, by name. A secret's name maps to None.
     values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    assignee: str | None = None
+    #: As filed. An admin's rule may narrow them.
+    approvers: tuple[str, ...] = ()
+    #: Those who have given the word so far. Only `verdict` says that they are enough.
+    approved_by: tuple[str, ...] = ()
     #: Each has `from`, `by` (`person` or `agent`), `text` and `at`.
     messages: tuple[Mapping[str, Any], ...] = ()
     #: Filled by `ask` and `take`, for the caller who took the answer.
@@ -139,7 +146,11 @@ class Row:
             elif name == "options":
                 known[name] = tuple(
                     Option(
-                        each["word"], each.get("meaning") or "", bool(each.get("fixes")), each.get("declines")
+                        each["word"],
+                        each.get("meaning") or "",
+                        bool(each.get("fixes")),
+                        each.get("declines"),
+                        each.get("approvals", 1),
                     )
                     for each in value
                 )
@@ -150,6 +161,15 @@ class Row:
     @property
     def spooled(self) -> bool:
         return self.status == "spooled"
+
+    @property
+    def answerers(self) -> str:
+        """Who gave the answer, in words. `answered_by` is only the last of several approvers."""
+        return (
+            " and ".join(self.approved_by)
+            if self.answered_by and self.approved_by
+            else self.answered_by or ""
+        )
 
     @property
     def identity(self) -> str:

@@ -35,9 +35,12 @@ def add_waiting_arguments(parser: argparse.ArgumentParser) -> None:
     add_json_flag(output)
 
 
+def approving_words(args: argparse.Namespace) -> set[str]:
+    return {each.strip().casefold() for text in args.approve or APPROVING_WORDS for each in text.split(",")}
+
+
 def approves(row: Row, word: str, args: argparse.Namespace) -> bool:
-    named = {each.strip().casefold() for text in args.approve or APPROVING_WORDS for each in text.split(",")}
-    return word.casefold() in named and not row.is_marked_no(word)
+    return word.casefold() in approving_words(args) and not row.is_marked_no(word)
 
 
 def require_printable(name: str | None, inputs: Sequence[Mapping[str, Any]], *, has_body: bool) -> None:

@@ -12,6 +12,7 @@ from blocker_client.commands.common import add_json_flag, print_json, say
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     questions.add_filing_arguments(parser)
     parser.add_argument("--exact", action="store_true", help="only the very same question is a repeat")
+    parser.add_argument("--approve", action="append", metavar="WORD", help="a word that --approvals is for")
     add_json_flag(parser)
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 
 from blocker_client.body_files import BodyFile
+from blocker_client.commands.answers import approving_words
 from blocker_client.commands.common import row_number, say
 from blocker_client.errors import BlockerError
 from blocker_client.filing import Fields
-from blocker_client.limits import BODY_FORMATS, KINDS
+from blocker_client.limits import BODY_FORMATS, KINDS, MAX_APPROVALS
 from blocker_client.row import Option, Row
 
 
@@ -37,6 +39,15 @@ def add_filing_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME[:TYPE][=LABEL]",
         help="a value for the person to type: text (the default), number or secret; repeatable",
     )
+    add("--assignee", metavar="NAME", help="the person whom it is for")
+    add("--approver", action="append", metavar="NAME", help="only these people may answer; repeatable")
+    add(
+        "--approvals",
+        type=int,
+        choices=range(1, MAX_APPROVALS + 1),
+        metavar="N",
+        help="how many different people must give a word of --approve",
+    )
     add("--depends-on", action="append", type=row_number, metavar="ID", help="a row that must come first")
     add("--check", metavar="CMD", help="a shell command that exits 0 once the obstacle is gone")
     add("--idempotency-key", metavar="KEY", help="makes running this very command again harmless")
@@ -59,7 +70,7 @@ def filing_fields(args: argparse.Namespace, body: BodyFile | None) -> Fields:
         key=args.key,
         missing=args.missing,
         attempted=args.tried,
-        options=_options(args) or None,
+        options=_with_approvals(_options(args), args) or None,
         recommended=args.pick,
         depends_on=args.depends_on,
         body=body.text if body else None,
@@ -68,6 +79,8 @@ def filing_fields(args: argparse.Namespace, body: BodyFile | None) -> Fields:
         links=args.link,
         attachments=args.attach,
         inputs=inputs(args) or None,
+        assignee=args.assignee,
+        approvers=args.approver,
     )
 
 
@@ -90,6 +103,18 @@ def _options(args: argparse.Namespace) -> list[Option]:
         Option(word, meaning, word.casefold() in fixing, word.casefold() in noes or None)
         for word, meaning in pairs
     ]
+
+
+def _with_approvals(options: list[Option], args: argparse.Namespace) -> list[Option]:
+    if (args.approvals or 1) == 1:
+        return options
+    offered, words = options or [Option("done", fixes=True), Option("decline")], approving_words(args)
+    counted = [each for each in offered if each.word.casefold() in words and not each.is_no]
+    if not counted:
+        raise BlockerError(
+            "--approvals is for the words of --approve, and none of the options is one of them."
+        )
+    return [replace(each, approvals=args.approvals) if each in counted else each for each in offered]
 
 
 def _marked(given: list[str] | None, flag: str, words: set[str]) -> set[str]:

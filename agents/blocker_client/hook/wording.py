@@ -21,7 +21,7 @@ def answer(row: Row, *, asked: str, has_check: bool) -> str:
     verdict = f"was answered `{row.verdict}`" if row.verdict else "was sent back with no verdict"
     # Several rows may differ only in this.
     missing = f" (missing: {fitted(row.missing, _ROOM_FOR_A_NAME)})" if row.missing else ""
-    parts = [f"- {_name(row)}{missing} {verdict} by {row.answered_by}."]
+    parts = [f"- {_name(row)}{missing} {verdict} by {row.answerers}."]
     if has_check and row.fixed:
         parts.append("Do not close it: run `blocker verify`.")
     if row.edited:

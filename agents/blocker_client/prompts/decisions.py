@@ -54,7 +54,7 @@ def afterword(prompt: Prompt, rows: list[Row]) -> str:
     row = rows[0]
     if prompt.tool == ASKS_A_QUESTION or not (row.edited or row.note):
         return ""
-    parts = [f"Blocker Inbox: {row.answered_by} allowed that call (#{row.id})."]
+    parts = [f"Blocker Inbox: {row.answerers} allowed that call (#{row.id})."]
     if row.edited_body:
         parts.append(
             f"They EDITED the command, and this ran instead: {fitted(row.edited_body, _ROOM_FOR_A_COMMAND)}"

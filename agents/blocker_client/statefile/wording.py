@@ -105,7 +105,7 @@ def _questions_back(row: Row, exactly: Callable[[str, int], str | None]) -> Iter
 
 
 def _status(row: Row) -> str:
-    by = f", by {row.answered_by}" if row.answered_by else ""
+    by = f", by {row.answerers}" if row.answered_by else ""
     if row.spent_verdict:
         return f"{'closed: ' * (row.status == 'closed')}no verdict on this wording"
     match row.status:
