@@ -92,7 +92,7 @@ class Filters:
         if self.standing:
             rows = rows.filter(standing_answer_id=int(self.standing))
         if self.q:
-            rows = rows.filter(*(_mentions(phrase or word) for phrase, word in _WORD.findall(self.q)))
+            rows = rows.filter(*map(_mentions, search_words(self.q)))
         return rows
 
 
@@ -119,12 +119,21 @@ def filter_choices() -> dict[str, list[str]]:
     }
 
 
+def search_words(search: str) -> list[str]:
+    """A phrase in quotes is one word."""
+    return [phrase or word for phrase, word in _WORD.findall(search)]
+
+
+def in_any_column(word: str, columns: tuple[str, ...]) -> Q:
+    lookup, sought = ("icontains", word) if word.isascii() else ("regex", _in_any_case(word))
+    return Q(*((f"{column}__{lookup}", sought) for column in columns), _connector=Q.OR)
+
+
 def _mentions(word: str) -> Q:
     number = _NUMBER.fullmatch(word)
     if number and word.startswith("#"):
         return Q(pk=int(number[1])) | Q(action__contains=word)
-    lookup, sought = ("icontains", word) if word.isascii() else ("regex", _in_any_case(word))
-    found = Q(*((f"{column}__{lookup}", sought) for column in _SEARCHED), _connector=Q.OR)
+    found = in_any_column(word, _SEARCHED)
     for column, always_there in _SEARCHED_JSON.items():
         if not any(map(str.isalnum, word)):
             continue
