@@ -15,6 +15,10 @@ _SECONDS_IN = {
 _PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,6})?) ?([a-z]{1,7}) ?")
 _LONGEST = timedelta(days=36500)
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+_NEGLIGIBLE = 0.05
+_SECONDS_MATTER_UNDER = timedelta(minutes=3)
+# A unit, its seconds, and the count at which the next takes over.
+_BRIEF_UNITS = (("s", 1, 60), ("m", 60, 100), ("h", 3600, 72))
 
 
 def read_duration(text: str) -> timedelta:
@@ -30,32 +34,41 @@ def read_duration(text: str) -> timedelta:
 
 
 def in_words(duration: timedelta) -> str:
-    """The largest whole unit: `3 days`, `1 hour`."""
-    count, unit = _largest_unit(duration)
-    return counted(count, unit)
+    """`3 days`, or `1 day 23 hours` where one unit would fall short by much."""
+    if duration >= _SECONDS_MATTER_UNDER:
+        duration -= duration % timedelta(minutes=1)
+    first, *smaller = _parts(duration)
+    if smaller and _seconds(*smaller[0]) > _NEGLIGIBLE * _seconds(*first):
+        return f"{counted(*first)} {counted(*smaller[0])}"
+    return counted(*first)
 
 
 def in_brief(duration: timedelta) -> str:
-    """The largest whole unit: `3d`, `1h`."""
-    count, unit = _largest_unit(duration)
-    return f"{count}{unit[0]}"
+    """For a narrow column: `90m`, `47h`, `3d`. To the nearest, in three characters up to 99 days."""
+    seconds = max(0, int(duration.total_seconds()))
+    for unit, size, limit in _BRIEF_UNITS:
+        if (count := (seconds + size // 2) // size) < limit:
+            return f"{count}{unit}"
+    return f"{(duration + timedelta(hours=12)).days}d"
 
 
 def in_two_units(duration: timedelta) -> str:
     """`1h 50m`. One unit would call that an hour, which is too rough to compare waits by."""
-    minutes, seconds = divmod(max(0, int(duration.total_seconds())), 60)
-    hours, minutes = divmod(minutes, 60)
-    days, hours = divmod(hours, 24)
-    parts = list(
-        dropwhile(lambda part: not part[0], zip((days, hours, minutes, seconds), "dhms", strict=True))
-    )
-    return " ".join(f"{count}{unit}" for count, unit in parts[:2] if count) or "0s"
+    return " ".join(f"{count}{unit[0]}" for count, unit in _parts(duration)[:2] if count) or "0s"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def _largest_unit(duration: timedelta) -> tuple[int, str]:
-    seconds = max(0, int(duration.total_seconds()))
-    return next(((seconds // size, unit) for unit, size in _UNITS if seconds >= size), (0, "second"))
+def _seconds(count: int, unit: str) -> float:
+    return count * _SECONDS_IN[unit]
+
+
+def _parts(duration: timedelta) -> list[tuple[int, str]]:
+    """From the largest unit that it fills down to seconds."""
+    seconds, parts = max(0, int(duration.total_seconds())), []
+    for unit, size in _UNITS:
+        count, seconds = divmod(seconds, size)
+        parts.append((count, unit))
+    return list(dropwhile(lambda part: not part[0], parts)) or [(0, "second")]

@@ -14,6 +14,7 @@ from inbox.core.vocabulary import WHY_CLOSED, CloseReason
 register = template.Library()
 register.filter("in_words", durations.in_words)
 register.filter("in_brief", durations.in_brief)
+register.filter("in_two_units", durations.in_two_units)
 register.filter("counted", durations.counted)
 register.filter("numbers", ids.listed)
 
@@ -28,8 +29,8 @@ def age(moment: datetime) -> str:
 @register.filter
 def waited(since: datetime) -> str:
     """Without seconds, which would be wrong as soon as they were shown."""
-    span = timezone.now() - since
-    return durations.in_words(span) if span >= timedelta(minutes=1) else "under a minute"
+    span = timedelta(minutes=max(0, (timezone.now() - since) // timedelta(minutes=1)))
+    return durations.in_words(span) if span else "under a minute"
 
 
 @register.filter

@@ -34,8 +34,8 @@ def test_the_digest_comes_once_at_the_local_time(agent, clock, notices, configur
     assert notices.subjects == ["Daily digest: 2 open blockers"]
     assert notices.bodies[0].split("\n\n") == [
         "1 HIGH, 1 MEDIUM.\nNot counted: 1 snoozed.",
-        f"#{first.id} atlas (HIGH, 1 hour): First\n{first.url}",
-        f"#{later.id} atlas (MEDIUM, 1 hour): Later\n{later.url}",
+        f"#{first.id} atlas (HIGH, 1 hour 30 minutes): First\n{first.url}",
+        f"#{later.id} atlas (MEDIUM, 1 hour 30 minutes): Later\n{later.url}",
     ]
 
 
