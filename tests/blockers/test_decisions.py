@@ -1,9 +1,11 @@
 import re
 
 import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
 
 from inbox.blockers.queries import decisions
-from inbox.models import Decision
+from inbox.models import Agent, Decision
 from tests.support.visitors import Visitor, next_page, words
 
 
@@ -15,18 +17,58 @@ def listed(response):
     return [int(number) for number in re.findall(r'id="decision-(\d+)"', response.text)]
 
 
-def test_costly_decisions_come_first_on_every_page(agent, ana, clock, monkeypatch):
+def test_costly_decisions_come_first_and_hide_no_others(agent, ana, clock, monkeypatch):
     monkeypatch.setattr(decisions, "PAGE_ROWS", 2)
+    monkeypatch.setattr(decisions, "COSTLY_ROWS_ABOVE_OTHERS", 1)
     ids = [decides(agent, f"choice {n}", costly_to_undo=n % 2 == 0) for n in range(6)]
     Decision.objects.filter(pk__in=ids[:4]).update(created_at=clock.ago(hours=1))
 
-    seen, address = [], "/decisions"
-    while address:
-        page = ana.opens(address)
-        seen, address = seen + listed(page), next_page(page)
+    page = ana.opens("/decisions", q="choice")
 
-    assert seen == [ids[n] for n in (4, 2, 0, 5, 3, 1)]
+    assert listed(page) == [ids[4], ids[5], ids[3]]
+    assert listed(ana.opens(next_page(page))) == [ids[1]]
+    assert f'href="?q=choice&amp;show=costly&amp;after={ids[4]}"' in page.text
+    assert listed(ana.opens("/decisions", show="costly", after=ids[4])) == [ids[2], ids[0]]
     assert listed(ana.opens("/decisions", show="other")) == [ids[5], ids[3]]
+
+
+def test_decisions_are_searched_and_filtered_by_agent(agent, new_agent, ana):
+    own, theirs = (decides(each, "Cents", why="Été rounding") for each in (agent, new_agent("other")))
+    decides(agent, "Slugs", why="No rounding")
+
+    assert listed(ana.opens("/decisions", q='cents "été round"')) == [theirs, own]
+    assert listed(ana.opens("/decisions", q="cents", agent="atlas")) == [own]
+    assert "No decision matches" in ana.reads("/decisions", q="%")
+
+
+def test_nobody_is_promised_that_a_revoked_agent_will_read_a_reversal(agent, ana):
+    decision = decides(agent, "slugs")
+    Agent.objects.update(token_hash=None)
+    assert "is revoked, and will not read the note" in ana.reads("/decisions")
+
+    said = words(ana.sends(f"/decisions/{decision}/reverse", note="Keep the ids"))
+
+    assert re.search("atlas is revoked and will not read your note.*has not read this note", said)
+    assert "next brief" not in said
+
+
+def test_a_note_outlives_an_expired_sign_in(agent, person, open_page):
+    person.model.set_password("correct horse battery")
+    person.model.save()
+    decides(agent, "slugs")
+    page = open_page(person, "/decisions")
+    page.get_by_text("Reverse…").click()
+    page.fill("[name=note]", "Keep the ids")
+    Session.objects.all().delete()
+    page.get_by_role("button", name="Reverse the decision").click()
+
+    page.fill("[name=username]", "ana")
+    page.fill("[name=password]", "correct horse battery")
+    page.press("[name=password]", "Enter")
+
+    expect(page.locator("[name=note]")).to_have_value("Keep the ids")
+    page.get_by_role("button", name="Reverse the decision").click()
+    expect(page.locator(".decision .notice")).to_contain_text("Keep the ids")
 
 
 def test_a_decision_shows_its_alternative_as_text_and_stays_out_of_the_table(agent, ana):
