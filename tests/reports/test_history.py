@@ -114,7 +114,7 @@ def test_exports_hold_values_and_edits_and_no_links(agent, person, ana):
 
     (exported,) = json.loads(as_json)["items"]
     assert (exported["body"], exported["edited_body"], exported["values"]) == (row.body, "Hi", {"id": "=007"})
-    assert as_csv.endswith(b'"{""id"": ""=007""}",true,false\r\n')
+    assert as_csv.endswith(b'"{""id"": ""=007""}",true,false,,ana\r\n')
     assert b"handed" not in as_json + as_csv
 
 

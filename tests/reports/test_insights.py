@@ -38,6 +38,7 @@ def test_the_chart_follows_the_queue_and_the_median_wait(agent, person, clock, a
     assert "Queue length: 1 at first, 4 at most, and 1 now." in page
     assert "a median of 2d over 3 answers" in page
     assert page.count('class="dot"') == 2
+    assert re.search(rf'Slowest verdict</dt><dd><a href="/b/{slower.id}"[^>]*>2d 2h', page)
 
 
 def test_days_are_the_readers_own_even_when_the_clocks_change(agent, clock):
@@ -55,13 +56,16 @@ def test_an_item_waits_once_however_many_rows_hold_it_up(agent, new_agent, perso
     agent.files("Attend", item="B", filed_at=clock.ago(days=3))
     new_agent("other", project="data").files("Grant", item="A", filed_at=clock.ago(days=1))
     agent.files("No item", filed_at=clock.ago(days=9))
+    agent.files("Nor this", filed_at=clock.ago(hours=1))
 
     items = gathered(clock).items
 
     assert [(i.newest.item, i.waited.days, len(i.rows), i.open) for i in items] == [
+        (None, 9, 1, 1),
         ("B", 3, 1, 1),
         ("A", 2, 2, 0),
         ("A", 1, 1, 1),
+        (None, 0, 1, 1),
     ]
 
 

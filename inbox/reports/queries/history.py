@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from inbox.blockers.queries.filters import Filters
+from inbox.blockers.queries.approvals import approvals_of
 from inbox.blockers.rules.order import EARLIEST
 from inbox.core.errors import Invalid
 from inbox.models import Blocker
+from inbox.reports.queries.filters import HistoryFilters
+from inbox.reports.rules.period import Period
 
 PAGE_ROWS = 50
 _BATCH_ROWS = 200
@@ -19,26 +22,43 @@ _CURSOR = re.compile(r"([0-9]{1,17})-([0-9]{1,18})")
 _MICROSECOND = timedelta(microseconds=1)
 
 
-def page(filters: Filters, *, before: str = "") -> tuple[list[Blocker], str]:
+@dataclass(frozen=True)
+class Line:
+    row: Blocker
+    waited: timedelta
+    answerers: list[str]  # every approver, where it took several
+
+
+def page(filters: HistoryFilters, *, before: str = "") -> tuple[list[Blocker], str]:
     """One page, and the cursor of the next if there is one."""
 
     def first(rows: QuerySet[Blocker]) -> list[Blocker]:
-        rows = rows.defer("attempted", "missing", "last_check").prefetch_related("agent", "answered_by")
-        return list(rows[: PAGE_ROWS + 1])
+        rows = rows.defer("attempted", "missing", "last_check")
+        return list(rows.prefetch_related("agent", "answered_by", "assignee")[: PAGE_ROWS + 1])
 
     # Try the latest rows first, which is enough for a common filter. A rare filter falls back to its index.
-    settled = _settled(before)
+    settled = _settled(filters.period, before)
     latest = Blocker.objects.filter(pk__in=settled.values("pk")[:_LATEST_ROWS]).order_by(*_ORDER)
-    found = first(latest.filter(_passes(filters))) if filters.given else []
+    found = first(latest.filter(_passes(filters))) if filters.has_more_than_a_period else []
     if len(found) <= PAGE_ROWS:
         found = first(filters.apply(settled))
     return found[:PAGE_ROWS], _cursor(found[PAGE_ROWS - 1]) if len(found) > PAGE_ROWS else ""
 
 
-def batches(filters: Filters) -> Iterator[list[Blocker]]:
+def lines(rows: list[Blocker]) -> list[Line]:
+    approvals = approvals_of(rows)
+
+    def answerers(row: Blocker) -> list[str]:
+        people = [each.person for each in approvals[row.pk]] or [row.answered_by]
+        return [person.name for person in people if person]
+
+    return [Line(row, waited(row), answerers(row)) for row in rows]
+
+
+def batches(filters: HistoryFilters) -> Iterator[list[Blocker]]:
     """Every row. Each batch is a query of its own, so a long export holds no transaction open."""
     before = ""
-    while batch := list(_settled(before).filter(_passes(filters))[:_BATCH_ROWS]):
+    while batch := list(_settled(filters.period, before).filter(_passes(filters))[:_BATCH_ROWS]):
         yield batch
         before = _cursor(batch[-1])
 
@@ -47,19 +67,25 @@ def waited(row: Blocker) -> timedelta:
     return (row.settled_at or row.filed_at) - row.filed_at
 
 
-def _passes(filters: Filters) -> Exists:
+def _passes(filters: HistoryFilters) -> Exists:
     """The filters as a subquery. In a plain WHERE, SQLite would use their index and sort all the matches."""
     return Exists(filters.apply(Blocker.objects.filter(pk=OuterRef("pk"))))
 
 
-def _settled(cursor: str) -> QuerySet[Blocker]:
+def _settled(period: Period, cursor: str) -> QuerySet[Blocker]:
     rows = Blocker.objects.filter(settled_at__isnull=False).order_by(*_ORDER)
+    if period.start:
+        rows = rows.filter(settled_at__gte=period.start)
+    in_period = rows.filter(settled_at__lt=period.end) if period.end else rows
     if not cursor:
-        return rows
+        return in_period
     position = _CURSOR.fullmatch(cursor)
     if position is None:
         raise Invalid("That page of History does not exist, so this is the first.", field="before")
     moment = EARLIEST + int(position[1]) * _MICROSECOND
+    # Only the nearer upper bound: given two, SQLite may start each batch from the farther.
+    if period.end and period.end <= moment:
+        return in_period
     return rows.filter(settled_at__lte=moment).exclude(settled_at=moment, pk__gte=int(position[2]))
 
 

@@ -35,7 +35,7 @@ class Insights:
     is_hourly: bool
     spans: list[Span]
     to_verdict: timedelta | None  # the median
-    slowest: timedelta | None
+    slowest: Wait | None
     items: list[Finding]
     causes: list[Finding]
     questions: list[Finding]
@@ -83,7 +83,7 @@ def gather(*, days: int, now: datetime, zone: tzinfo) -> Insights:
             for start, length, answered in zip(starts, queue, waits, strict=True)
         ],
         to_verdict=insights.median_wait(list(chain(*waits))),
-        slowest=max(chain(*waits), default=None),
+        slowest=insights.slowest_answered(settled),
         items=insights.longest_items(rows, now)[:TABLE_ROWS],
         causes=insights.recurring_causes(rows, now)[:TABLE_ROWS],
         questions=insights.predictable_questions(settled, now)[:TABLE_ROWS],

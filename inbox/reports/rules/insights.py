@@ -60,6 +60,10 @@ class Wait:
         return self.project, self.kind, _without_numbers(self.action).rstrip(".?!"), body
 
     @property
+    def to_verdict(self) -> timedelta:
+        return (self.answered_at or self.filed_at) - self.filed_at
+
+    @property
     def took_the_pick(self) -> bool:
         """An edit approves something else than the agent proposed."""
         return bool(self.verdict) and self.verdict == self.recommended and not self.edit_key
@@ -105,7 +109,8 @@ class Finding:
 
 
 def longest_items(rows: Iterable[Wait], now: datetime) -> list[Finding]:
-    groups = _grouped(((row.project, row.item), row) for row in rows if row.item)
+    """A row that names no item is a piece of work by itself."""
+    groups = _grouped(((row.project, row.item) if row.item else row.id, row) for row in rows)
     return sorted((_finding(group, now) for group in groups), key=lambda found: -found.waited)
 
 
@@ -155,10 +160,13 @@ def times_to_verdict(ends: Sequence[datetime], rows: Iterable[Wait]) -> list[lis
     spans: list[list[timedelta]] = [[] for _ in ends]
     for row in rows:
         if row.answered_at:
-            spans[min(bisect_left(ends, row.answered_at), len(ends) - 1)].append(
-                row.answered_at - row.filed_at
-            )
+            spans[min(bisect_left(ends, row.answered_at), len(ends) - 1)].append(row.to_verdict)
     return spans
+
+
+def slowest_answered(rows: Iterable[Wait]) -> Wait | None:
+    answered = (row for row in rows if row.answered_at)
+    return max(answered, key=lambda row: row.to_verdict, default=None)
 
 
 def median_wait(waits: Sequence[timedelta]) -> timedelta | None:

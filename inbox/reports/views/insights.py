@@ -29,7 +29,6 @@ def insights(request: PageRequest) -> HttpResponse:
         "found": found,
         "chart": _chart_context(found),
         "median": _in_brief(found.to_verdict),
-        "slowest": _in_brief(found.slowest),
         "most_rows": f"{MOST_ROWS:,}",
         "spans": USUAL_SPANS,
         "can_answer": request.user.can_answer,
