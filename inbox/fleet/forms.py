@@ -2,7 +2,8 @@
 
 from django import forms
 
-from inbox.web.forms import RawTextField
+from inbox.models import Person
+from inbox.web.forms import RawTextField, one_message
 
 
 class AgentOptionsForm(forms.Form):
@@ -14,6 +15,12 @@ class AgentOptionsForm(forms.Form):
 class AddAgentForm(AgentOptionsForm):
     name = RawTextField()
     project = RawTextField()
+
+
+class OwnerForm(forms.Form):
+    owner = forms.ModelChoiceField(
+        Person.objects, required=False, error_messages=one_message("There is no such person.")
+    )
 
 
 class RotateTokenForm(forms.Form):

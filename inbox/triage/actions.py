@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import timedelta
 
 from django.utils import timezone
@@ -9,6 +10,7 @@ from django.utils import timezone
 from inbox.blockers.actions import lifecycle
 from inbox.blockers.actions.answering import undo_answer
 from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
+from inbox.blockers.queries.approvals import approvals_of
 from inbox.blockers.queries.blockers import how_it_was_settled
 from inbox.core.durations import in_words
 from inbox.core.errors import Conflict, Invalid
@@ -82,8 +84,10 @@ def undo_seen_answer(
             f"{how_it_was_settled(row)} Nothing was undone: confirm that you mean to take back their answer.",
             code="not_yours",
         )
+    # The row's note holds those of all its approvers.
+    own = next((each.note for each in approvals_of([row])[row.pk] if each.person_id == by.pk), row.note)
     undo_answer(blocker_id=blocker_id, by=by, via=via)
-    return Typed.from_answer(row) if row.answered_by_id == by.pk else None
+    return replace(Typed.from_answer(row), note=own) if row.answered_by_id == by.pk else None
 
 
 def require_same_options(blocker_ids: Collection[int]) -> None:

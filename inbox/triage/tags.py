@@ -1,4 +1,4 @@
-"""Filters and tags for what a row carries. The rules that they call escape all the text they are given."""
+"""Filters and tags for a row and what it carries. The rules that they call escape all their text."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +7,22 @@ from django import template
 from django.template.defaultfilters import stringfilter
 from django.utils.safestring import SafeString
 
-from inbox.models import Attachment, Blocker
+from inbox.blockers.queries.approvals import Team
+from inbox.core.names import listing
+from inbox.models import Attachment, Blocker, Person
 from inbox.triage.queries.carried import pictures_of
+from inbox.triage.queries.who import is_shared
 from inbox.triage.rules import bodies, edits, hidden, links
 
 register = template.Library()
+register.filter("listing", listing)
+
+
+@register.simple_tag
+def team_pages() -> dict[str, bool]:
+    """Which settings have a use. A lone admin still needs the rules that a team has left behind."""
+    team = Team()
+    return {"away": is_shared(team), "approvers": is_shared(team) or bool(team.rules)}
 
 
 @register.filter
@@ -58,6 +69,12 @@ def changes(before: str | None, after: str | None) -> SafeString:
 def pictures(row: Blocker, was: Mapping[str, Any] | None) -> list[Attachment | None]:
     """Those of the earlier revision `was`, if there is one."""
     return pictures_of(row.pk, was.get("attachments", []) if was else row.attachments)
+
+
+@register.filter
+def may_answer(person: Person, row: Blocker) -> bool:
+    """It reads the rules each time, so the table's lines use `Line.who` instead."""
+    return person.can_answer and Team().policy(row).allows(person.name)
 
 
 @register.filter

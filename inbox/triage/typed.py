@@ -47,10 +47,14 @@ class Typed:
 
     @classmethod
     def from_answer(cls, row: Blocker) -> "Typed":
-        values = {name: _as_typed(value) for name, value in row.values.items() if value is not None}
-        if (edit := row.edited_text) is None or row.body is None:
-            return cls(row.note, values)
-        return cls(row.note, values, edit=with_lf(edit), edit_of=row.body["key"])
+        return replace(cls.from_parts(row, row.values, row.edited_text), note=row.note)
+
+    @classmethod
+    def from_parts(cls, row: Blocker, given: Mapping[str, Value | None], edit: str | None) -> "Typed":
+        values = {name: _as_typed(value) for name, value in given.items() if value is not None}
+        if edit is None or row.body is None:
+            return cls(values=values)
+        return cls(values=values, edit=with_lf(edit), edit_of=row.body["key"])
 
     @property
     def is_empty(self) -> bool:

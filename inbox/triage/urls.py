@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from inbox.triage.views import attachments, changes, erasing, reading
+from inbox.triage.views import approvers, attachments, away, changes, erasing, reading
 from inbox.triage.views.steps import STEPS
 
 _STEP = f"(?P<step>{'|'.join(STEPS)})"
@@ -19,4 +19,6 @@ urlpatterns = [
     re_path(rf"^b/(?P<number>[0-9]{{1,18}})/{_STEP}$", changes.change_row, name="change-row"),
     re_path(rf"^rows/{_STEP}$", changes.change_rows, name="change-rows"),
     path("note-check", changes.check_note, name="note-check"),
+    path("settings/away", away.AwayView.as_view(), name="settings-away"),
+    path("settings/approvers", approvers.ApproversView.as_view(), name="settings-approvers"),
 ]

@@ -148,7 +148,8 @@ document.addEventListener("click", (event) => {
 
 // A secret travels only with a word that needs it, and does not wait in a page that Back may bring again.
 export function dropUnneededValues(row, values) {
-  const unneeded = fieldsOf(row).filter((field) => !wordsOf(field).includes(values.get("verdict")));
+  const word = values.has("joins") ? row.querySelector(".join").dataset.word : values.get("verdict");
+  const unneeded = fieldsOf(row).filter((field) => !wordsOf(field).includes(word));
   for (const field of unneeded) values.delete(entryOf(field).name);
 }
 

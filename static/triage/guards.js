@@ -11,6 +11,7 @@ const movedAt = new WeakMap();
 const keysWaitUntil = new WeakMap();
 const openedUntil = new WeakMap();
 const unreadUntil = new WeakMap();
+const proposalsRead = new WeakMap();
 let lastClick = { timeStamp: -Infinity };
 let aimedAt = 0;
 let wasKey = false;
@@ -50,6 +51,15 @@ export function noteChange(row, { wasAttended }) {
   row.dataset.changed = "";
   holdKeys(row, READING_MS);
   unreadUntil.set(row, wasAttended ? Infinity : performance.now() + READING_MS);
+}
+
+/** `was` is the row's proposal before an update. One that takes another's place is a change, even after a gap. */
+export function followProposal(row, was, { wasAttended }) {
+  if (was) proposalsRead.set(row, was);
+  const [read, now] = [proposalsRead.get(row), row.dataset.proposal];
+  if (!read || !now || read === now || row.matches(".approved")) return;
+  noteChange(row, { wasAttended });
+  row.dataset.changed = "proposal";
 }
 
 /** The reader has been told of the change. */

@@ -35,6 +35,7 @@ function answer(number, at) {
   if (stop?.matches(".group")) return tell("Press x to select this group, then a number to answer all of it.");
   if (!stop) return tell("Press j to go to a row first.");
   if (!isInView(stop)) return focusOn(stop);
+  if (stop.matches(".open.barred")) return tell(`You may not answer #${stop.dataset.id}: ${stop.querySelector(".only")?.textContent ?? "it cannot be approved"}.`);
   stop.querySelectorAll(".answer button.word")[number - 1]?.click();
 }
 
@@ -60,6 +61,13 @@ function addNote() {
   const field = selectedRows().length ? bulk.elements.note : row && noteOf(row);
   if (field) field.focus();
   else expectTyping("There is no open row here to take a note.");
+}
+
+function handOver() {
+  if (hasLostSelection()) return;
+  const form = selectedRows().length ? bulk : isOpen(currentRow()) && noteOf(currentRow()).form;
+  if (form) form.elements.assignee.focus();
+  else expectTyping("There is no open row here to hand over.");
 }
 
 async function edit(row) {
@@ -109,6 +117,8 @@ function actionFor(event) {
   if (key === "enter" && event.target === current()) return () => (currentRow() ? toggleEvidence(current()) : KEYS.o());
   if (key === "e" && bulk && currentRow()?.matches(".open.editable")) return () => edit(currentRow());
   if (key === "r" && bulk && isOpen(currentRow())) return () => chooseStanding(currentRow());
+  if (key === "h" && bulk?.elements.assignee) return handOver;
+  if (key === "i" && document.getElementById("mine")) return () => document.getElementById("mine").click();
   return KEYS[key];
 }
 

@@ -116,7 +116,7 @@ export function restoreDraft(row) {
 export function noteOf(row) {
   if (noteTemplate && isOpen(row) && !row.querySelector(".note")) {
     const note = noteTemplate.content.firstElementChild.cloneNode(true);
-    for (const control of note.querySelectorAll("textarea, [data-step]")) control.setAttribute("form", `form-${row.dataset.id}`);
+    for (const control of note.querySelectorAll("textarea, select, [data-step]")) control.setAttribute("form", `form-${row.dataset.id}`);
     for (const button of note.querySelectorAll("[data-step]")) button.setAttribute("formaction", `${home}b/${row.dataset.id}/${button.dataset.step}`);
     note.querySelector("textarea").value = savedDraft(`form-${row.dataset.id}`);
     place(row, note);

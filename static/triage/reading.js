@@ -22,7 +22,7 @@ function refuse(why) {
   return false;
 }
 
-function isAllShown(rows) {
+export function isAllShown(rows) {
   const lagging = rows.filter(isLagging);
   if (lagging.length) return refuse(`the evidence of ${numbers(lagging)} is still loading. Read it, then answer again.`);
   return rows.every(arePicturesShown) && haveBeenOpenAWhile(rows);

@@ -2,7 +2,7 @@
 
 import { followEditor } from "./editor.js";
 import { dropUnneededValues, followFields } from "./fields.js";
-import { forgive, mayAnswer, noteChange, noteMove } from "./guards.js";
+import { followProposal, forgive, mayAnswer, noteChange, noteMove } from "./guards.js";
 import { clearSentNote, forgetDraft, saveDraft, savedDraft, showSecretWarning } from "./notes.js";
 import { patch, remember } from "./patch.js";
 import { isPressed } from "./pointer.js";
@@ -28,7 +28,9 @@ function follow(fresh) {
   followCarried(row, fresh);
   if (form && isOpen(fresh)) followFields(row, fresh);
   row.className = fresh.className;
+  const { proposal } = row.dataset;
   Object.assign(row.dataset, fresh.dataset);
+  followProposal(row, proposal, { wasAttended: true });
   if (isOpen(row) && (!wasOpen || asked !== row.dataset.question)) noteChange(row, { wasAttended: true });
   if (places !== placesOfButtons()) noteMove(row);
 }
@@ -47,6 +49,7 @@ async function poll() {
 
 function maySettle(button) {
   if (!mayAnswer([row])) return false;
+  if (button.matches(".join")) return arePicturesShown(row);
   if (!button.matches(".word:not([data-no])")) return mayDropEdits([row]);
   return hasItsValues(row, button.value) && arePicturesShown(row);
 }
@@ -67,7 +70,7 @@ async function submit(event) {
   const outcome = parse(text).getElementById("outcome");
   if (!outcome) complain(whyNotSent(status));
   else if (outcome.dataset.done) {
-    if (settles || path.endsWith("/ask")) clearSentNote(form, values.get("note"));
+    if (settles || /\/(ask|assign)$/.test(path)) clearSentNote(form, values.get("note"));
     if (settles) putAwaySent(row, values);
     if (settles) row.focus({ preventScroll: true });
     ("news" in outcome.dataset ? tell : announce)(outcome.dataset.said);

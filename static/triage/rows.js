@@ -30,10 +30,10 @@ export function move(by) {
   focusOn(from < 0 ? (stops.find(isInView) ?? stops[0]) : stops[from + by]);
 }
 
-/** The next row that still needs an answer, looking down and then up. */
+/** The next row that still needs the reader's answer, looking down and then up. */
 export function nextOpen(from, { except }) {
   const stops = [...rows.children];
   const at = stops.indexOf(from);
   const candidates = [...stops.slice(at + 1), ...stops.slice(0, at).reverse()];
-  return candidates.find((row) => isOpen(row) && !row.ariaBusy && !except.includes(row));
+  return candidates.find((row) => isOpen(row) && !row.matches(".barred, .approved") && !row.ariaBusy && !except.includes(row));
 }

@@ -70,6 +70,7 @@ export function showSelection() {
     Object.assign(tickOf(heading), { checked, indeterminate: !checked && ticks.some(Boolean) });
   }
   const selected = selectedRows();
+  bulk.classList.toggle("barred", selected.some((row) => row.matches(".barred")));
   document.getElementById("bulk-count").textContent = `${selected.length} selected`;
   if (selected.length) keepNoteTo(selected);
   showWords(selected);
@@ -84,12 +85,14 @@ function keepNoteTo(selected) {
 }
 
 function showWords(selected) {
-  const alike = selected.length && selected.every((row) => row.dataset.options === selected[0].dataset.options);
+  const barred = selected.filter((row) => row.matches(".barred"));
+  const alike = selected.length && !barred.length && selected.every((row) => row.dataset.options === selected[0].dataset.options);
   const shared = alike ? [...selected[0].querySelectorAll(".answer .word")] : [];
-  const offered = `${selected.length > 0} ${shared.map(({ value }) => value)}`;
+  const offered = `${selected.length > 0} ${numbers(barred)} ${shared.map(({ value }) => value)}`;
   if (words.dataset.offered === offered) return;
   words.dataset.offered = offered;
   if (alike) words.replaceChildren(...shared.map(asBulkWord));
+  else if (barred.length) words.textContent = `You may not answer ${numbers(barred)}.`;
   else if (selected.length) words.textContent = "Their options differ, so they can only be sent back together.";
   else words.textContent = "This note is not sent. Esc or Clear discards it.";
 }

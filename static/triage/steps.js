@@ -2,11 +2,11 @@
 
 import { save } from "./drafts.js";
 import { dropUnneededValues, returnValues } from "./fields.js";
-import { byKeyboard, expectRow, forgive, mayAct, mayAnswer } from "./guards.js";
+import { byKeyboard, expectRow, forgive, mayAct, mayAnswer, noteOpening } from "./guards.js";
 import { allSent, send } from "./live.js";
 import { clearNote, clearSentNote, hasDraft, saveDraft, showSecretWarning } from "./notes.js";
-import { collapse, expand, isExpanded, noteOf, restoreDraft } from "./panel.js";
-import { mayApprove, mayApproveTogether } from "./reading.js";
+import { collapse, expand, isExpanded, noteOf, putNoteAway, restoreDraft } from "./panel.js";
+import { isAllShown, mayApprove, mayApproveTogether } from "./reading.js";
 import { mayDropEdits, putAwaySent, showProblem, whyNotSent } from "./reply.js";
 import { home } from "./request.js";
 import { current, focusOn, isInView, isOpen, nextOpen, rowNumbered } from "./rows.js";
@@ -48,7 +48,9 @@ export function submit(event) {
   const rows = form === bulk ? selectedRows() : [form.closest(".row")].filter(Boolean);
   const standing = form === bulk && path.endsWith("/answer") && rows.find((row) => row.querySelector("[name=standing]")?.value);
   if (standing) return complain(`Nothing was sent. A standing answer is given row by row: use the words of #${standing.dataset.id}.`);
-  if (submitter?.matches(".word:not([data-no])")) {
+  if (submitter?.matches(".join")) {
+    if (!isAllShown(rows)) return;
+  } else if (submitter?.matches(".word:not([data-no])")) {
     if (!(form === bulk ? mayApproveTogether(rows, submitter.value) : mayApprove(rows[0], submitter.value))) return;
   } else if (/\/(answer|return)$/.test(path) && !mayDropEdits(rows)) return;
   const values = new FormData(form, submitter);
@@ -59,6 +61,7 @@ export function submit(event) {
 
 function perform(path, values, rows, form) {
   const step = path.split("/").pop();
+  const takesBack = ["undo", "withdraw"].includes(step);
   const settles = UNDONE_BY[step] === "undo";
   if (rows.some((row) => row.ariaBusy)) return;
   if (settles ? !mayAnswer(rows) || !mayLeaveNotes(form, rows) : step === "snooze" && !mayAct(rows)) return;
@@ -95,6 +98,15 @@ function perform(path, values, rows, form) {
       clearSentNote(form, values.get("note"));
       expand(rows[0]);
     }
+    if (step === "assign" && done.length) {
+      if (!outcome.problem) clearSentNote(form, values.get("note"));
+      const menu = document.getElementById(form.id)?.elements.assignee;
+      if (menu && !outcome.problem) menu.value = "";
+      const handed = done.map(rowNumbered).filter(Boolean);
+      if (form === bulk) select(handed, false);
+      if (document.activeElement === focused) handed.at(-1)?.focus({ preventScroll: true });
+      handed.forEach(putNoteAway);
+    }
     const isShownInPlace = rows.length === 1 && showProblem(rows[0], reply.querySelector("#outcome"));
     // The reply names these rows itself, so they are not reported as lost from the selection.
     const leaving = step in UNDONE_BY ? rows.filter((row) => status === 409 || done.includes(row.dataset.id)) : [];
@@ -103,10 +115,11 @@ function perform(path, values, rows, form) {
     const reshapes = ["snooze", "wake", "impact"].includes(step) || (step === "undo" && !rowNumbered(done[0]));
     update(reply, { asked: done.length > 0 && reshapes });
     if (settles && status === 409 && rows.length === 1) forgive(rows[0]);
-    if (step === "undo") returnNotes(JSON.parse(outcome.notes));
-    if (step === "undo") returnEditsAndValues(JSON.parse(outcome.returned));
+    if (takesBack) returnNotes(JSON.parse(outcome.notes));
+    if (takesBack) returnEditsAndValues(JSON.parse(outcome.returned));
     if (outcome.code === "not_shown") rows.filter((row) => row.querySelector("[name=unread]")).forEach(expand);
-    const returned = ["undo", "wake"].includes(step) ? done.map(rowNumbered).filter(isOpen) : [];
+    if (outcome.code === "other_proposal") showProposals(rows.filter((row) => row.dataset.proposal && !done.includes(row.dataset.id)));
+    const returned = takesBack || step === "wake" ? done.map(rowNumbered).filter(isOpen) : [];
     returned.forEach(expectRow);
     if (returned.length && !isWriting()) focusOn(returned[0]);
     else if (reshapes) current()?.scrollIntoView({ block: "nearest" });
@@ -114,10 +127,15 @@ function perform(path, values, rows, form) {
   });
 }
 
+function showProposals(rows) {
+  rows.forEach(noteOpening);
+  Promise.all(rows.map(expand)).then(() => rows[0]?.querySelector(".proposal")?.scrollIntoView({ block: "center" }));
+}
+
 function putNotesAway(form, sent, done, { isWhole }) {
   if (isWhole) clearSentNote(form, sent);
   if (form !== bulk) return;
-  for (const row of done.map(rowNumbered)) if (row && !isWriting(row)) clearNote(row.querySelector("form"));
+  for (const row of done.map(rowNumbered)) if (row && !isWriting(row)) clearNote(row.querySelector(".answer form"));
 }
 
 /** `notes` are by row number. One that several rows share came from the bar, and goes back there. */
@@ -146,7 +164,7 @@ function returnEditsAndValues(returned) {
 
 function report(step, { said, problem, news }, done, losses) {
   if (problem || losses) complain([said, problem, losses].filter(Boolean).join(" "));
-  else if (step === "snooze" || (step in UNDONE_BY && done.length > 1)) tell(said, undoLast);
+  else if (step === "snooze" || (step in UNDONE_BY && (done.length > 1 || isOpen(rowNumbered(done[0]))))) tell(said, undoLast);
   else if (news !== undefined) tell(said);
   else announce(said);
 }

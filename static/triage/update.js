@@ -2,7 +2,7 @@
 
 import { addCopyButtons } from "../page.js";
 import { anchors, arrange, departedAt, steadily } from "./arrange.js";
-import { inheritMoves, noteArrival, noteChange, noteMove } from "./guards.js";
+import { followProposal, inheritMoves, noteArrival, noteChange, noteMove } from "./guards.js";
 import { followEvidence, hasUnsent, isExpanded, noteOf, restoreDraft, showExpansion, showFields } from "./panel.js";
 import { patch, remember } from "./patch.js";
 import { STOPS, allRows, board, isOpen, rows, topOf } from "./rows.js";
@@ -90,9 +90,9 @@ function patchRow(row, fresh, held) {
   Object.assign(row.dataset, fresh.dataset);
   if (!isOpen(row)) delete row.dataset.changed;
   if (isOpen(row) && !wasOpen) noteArrival(row);
-  if (isOpen(row) && wasOpen && was.question !== row.dataset.question) {
-    noteChange(row, { wasAttended: held.includes(row) || hadFocus || wasSelected || hasUnsent(row) || isExpanded(row) });
-  }
+  const wasAttended = held.includes(row) || hadFocus || wasSelected || hasUnsent(row) || isExpanded(row);
+  followProposal(row, was.proposal, { wasAttended });
+  if (isOpen(row) && wasOpen && was.question !== row.dataset.question) noteChange(row, { wasAttended });
   if (was.question !== row.dataset.question && (isExpanded(row) || row.querySelector(".fields"))) showFields(row);
   if (isOpen(row) && !wasOpen && isExpanded(row)) noteOf(row);
   showExpansion(row);

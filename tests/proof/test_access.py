@@ -11,8 +11,9 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
+from inbox.blockers.actions.approval_rules import set_rule
 from inbox.core.vocabulary import Route
-from inbox.models import StandingAnswer
+from inbox.models import Blocker, StandingAnswer
 from inbox.models.heartbeats import Heartbeat
 from inbox.people.actions.people import issue_sign_in_link
 from inbox.triage.views.steps import STEPS
@@ -20,17 +21,32 @@ from tests.support.pictures import picture_bytes
 
 NOBODY = frozenset()
 ADMINS = {"admin"}
-RESPONDERS = ADMINS | {"responder"}
+RESPONDERS = ADMINS | {"responder", "non-approver"}
 SIGNED_IN = RESPONDERS | {"viewer"}
 ITS_AGENT = {"agent's token"}
 AGENTS = ITS_AGENT | {"another agent's token"}
-RESPONDERS_TOKENS = {"responder's token"}
+APPROVERS = RESPONDERS - {"non-approver"}
+APPROVERS_TOKENS = {"responder's token"}
+RESPONDERS_TOKENS = APPROVERS_TOKENS | {"non-approver's token"}
 PERSONAL_TOKENS = RESPONDERS_TOKENS | {"viewer's token"}
 TOKENS = AGENTS | PERSONAL_TOKENS
 ANYONE = SIGNED_IN | TOKENS | {"anonymous"}
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
-ROW_STEPS = ("answer", "return", "undo", "ask", "ack", "impact", "urgency", "snooze", "wake")
+ROW_STEPS = (
+    "answer",
+    "return",
+    "undo",
+    "ask",
+    "ack",
+    "impact",
+    "urgency",
+    "snooze",
+    "wake",
+    "withdraw",
+    "assign",
+)
+APPROVERS_STEPS = ("answer", "return", "undo", "ack")
 ROTA_STEPS = ("add", "remove", "up", "down", "hand-over", "schedule", "override", "remove-override")
 
 
@@ -47,8 +63,8 @@ ACCESS = {
     "api/v1/blockers/<id>/checks": {"POST": ITS_AGENT},
     "api/v1/blockers/<id>/claim": {"POST": ITS_AGENT},
     "api/v1/blockers/<id>/close": {"POST": ITS_AGENT},
-    "api/v1/blockers/<id>/verdict": {"POST": RESPONDERS_TOKENS},
-    "api/v1/blockers/<id>/return": {"POST": RESPONDERS_TOKENS},
+    "api/v1/blockers/<id>/verdict": {"POST": APPROVERS_TOKENS},
+    "api/v1/blockers/<id>/return": {"POST": APPROVERS_TOKENS},
     "api/v1/blockers/<id>/approval": {"DELETE": RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/assign": {"POST": RESPONDERS_TOKENS},
     "api/v1/blockers/<id>/messages": {"POST": ITS_AGENT | RESPONDERS_TOKENS},
@@ -73,11 +89,17 @@ ACCESS = {
     "b/<blocker_id>/erase": {"GET": ADMINS, "POST": ADMINS},
     "b/<blocker_id>/pictures/<attachment_id>": {"GET": SIGNED_IN},
     "b/<blocker_id>/revisions/<revision>": {"GET": SIGNED_IN},
-    **{f"b/<number>/{step}": {"GET": RESPONDERS, "POST": RESPONDERS} for step in ROW_STEPS},
-    **{f"rows/{step}": {"GET": RESPONDERS, "POST": RESPONDERS} for step in ROW_STEPS},
+    **{
+        f"{rows}/{step}": {"GET": RESPONDERS, "POST": APPROVERS if step in APPROVERS_STEPS else RESPONDERS}
+        for rows in ("b/<number>", "rows")
+        for step in ROW_STEPS
+    },
     "note-check": {"POST": SIGNED_IN},
     "sign-in": {"GET": ANYONE, "POST": ANYONE},
     "sign-out": {"POST": ANYONE, "OPTIONS": ANYONE},
+    "sign-on": {"GET": ANYONE},
+    "sign-on/link": {"GET": SIGNED_IN},
+    "sign-on/callback": {"GET": ANYONE},
     "link/<token>": {"GET": ANYONE, "POST": ANYONE},
     "history": {"GET": SIGNED_IN},
     "history.csv": {"GET": SIGNED_IN},
@@ -98,9 +120,18 @@ ACCESS = {
         **posts(RESPONDERS, "code", "test"),
     },
     "settings/rules": {"GET": SIGNED_IN, **posts(ADMINS, "save")},
+    "settings/away": {"GET": RESPONDERS, **posts(RESPONDERS, "away", "back")},
+    "settings/approvers": {"GET": ADMINS, **posts(ADMINS, "set", "remove")},
     "settings/agents": {"GET": ADMINS, **posts(ADMINS, "add")},
-    "settings/agents/<agent_id>": {"GET": ADMINS, **posts(ADMINS, "save", "rotate", "revoke", "secret")},
-    "settings/people": {"GET": ADMINS, **posts(ADMINS, "invite", "link", "role", "deactivate", "reactivate")},
+    "settings/agents/<agent_id>": {
+        "GET": ADMINS,
+        **posts(ADMINS, "save", "owner", "rotate", "revoke", "secret"),
+    },
+    "settings/people": {
+        "GET": ADMINS,
+        **posts(ADMINS, "invite", "link", "role", "deactivate", "reactivate"),
+        **posts(ADMINS, "email", "unlink", "passwords-on", "passwords-off"),
+    },
     "settings/channels": {"GET": ADMINS},
     "settings/channels/test-notice": {"POST": ADMINS},
     "settings/channels/test-callback": {"POST": ADMINS},
@@ -136,12 +167,16 @@ def routes(patterns=None, prefix=""):
 
 
 @pytest.fixture
-def callers(new_person, new_agent, agent):
+def callers(new_person, new_agent, agent, person):
     """The headers of each kind of caller."""
-    people = {role: new_person(f"the-{role}", role) for role in SIGNED_IN}
+    people = {
+        role: new_person(f"the-{role}", role.replace("non-approver", "responder")) for role in SIGNED_IN
+    }
+    approvers = ["ana", *(people[role].name for role in APPROVERS)]
+    set_rule(agent=agent.model, approvers=approvers, by=None, via=Route.COMMAND)
     headers = {"anonymous": {}, "agent's token": agent.headers}
     headers["another agent's token"] = new_agent("other").headers
-    headers |= {f"{role}'s token": people[role].headers for role in ("viewer", "responder")}
+    headers |= {f"{role}'s token": people[role].headers for role in ("viewer", "responder", "non-approver")}
     for role, person in people.items():
         client = Client()
         client.force_login(person.model)
@@ -152,7 +187,7 @@ def callers(new_person, new_agent, agent):
 
 @pytest.fixture
 def address_of(agent, person):
-    row = agent.files("Sign it", attachments=[agent.uploads(picture_bytes())])
+    row = agent.files("Sign it", urgent=True, attachments=[agent.uploads(picture_bytes())])
     agent.edits(row, action="Sign the contract")
     with_secret = agent.files("Give the key", inputs=[{"name": "key", "type": "secret"}])
     person.answers(with_secret, "done", values={"key": "swordfish"})
@@ -195,7 +230,9 @@ def undone():
 
 def send(client, use, address, headers):
     method, _, step = use.partition(" ")
-    body, kind = str(httpx.QueryParams(BODY | {"do": step})), "application/x-www-form-urlencoded"
+    # A no needs nothing shown, so it gets as far as the question of who may answer.
+    form = {"do": step, "verdict": "decline", "rows": f"{Blocker.objects.earliest('pk').pk}:2"}
+    body, kind = str(httpx.QueryParams(BODY | form)), "application/x-www-form-urlencoded"
     if address.startswith("/api/"):
         body, kind = json.dumps(BODY), "application/json"
     client.cookies.clear()

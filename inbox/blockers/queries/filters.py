@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from inbox.blockers.queries.blockers import filed_by
+from inbox.blockers.queries.people import anybodys, assigned_to
 from inbox.core.ids import read_id
 from inbox.core.inputs import item_spellings, label, shown_name
 from inbox.core.masking import mask_credentials
@@ -18,6 +20,7 @@ from inbox.models import Agent, Blocker
 
 MAX_SEARCH = 200
 SNOOZED = "snoozed"
+ANYBODY = "*"  # no name has it
 
 _YES = ("1", "true", "yes", "on")
 _NO = ("0", "false", "no", "off")
@@ -47,6 +50,7 @@ class Filters:
     project: str = ""
     kind: str = ""
     item: str = ""
+    assignee: str = ""  # a name, or ANYBODY
     standing: str = ""  # the id of the standing answer that settled them
     status: str = ""  # a comma list, "all" or "snoozed"
     problems: tuple[str, ...] = field(default=(), compare=False)  # a sentence for each value left out
@@ -89,6 +93,9 @@ class Filters:
             rows = rows.filter(urgent=self.urgent == "1")
         if self.agent:
             rows = rows.filter(filed_by(self.agent))
+        if self.assignee:
+            is_anybodys = self.assignee == ANYBODY
+            rows = rows.filter(anybodys(timezone.now()) if is_anybodys else assigned_to(self.assignee))
         if self.standing:
             rows = rows.filter(standing_answer_id=int(self.standing))
         if self.q:
@@ -186,6 +193,7 @@ _READERS: dict[str, Callable[[str], str]] = {
     "urgent": _yes_or_no,
     "agent": _name,
     "project": _name,
+    "assignee": _name,
     "kind": lambda word: read_kind(word).value,
     "item": lambda text: label(text[:2000], masking=mask_credentials),
     "standing": _number,

@@ -10,10 +10,11 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.decorators import method_decorator
 
+from inbox.blockers.queries.approvals import Team
 from inbox.core import links
 from inbox.fleet.actions import agents as actions
-from inbox.fleet.forms import AddAgentForm, AgentOptionsForm, RotateTokenForm
-from inbox.models import Agent
+from inbox.fleet.forms import AddAgentForm, AgentOptionsForm, OwnerForm, RotateTokenForm
+from inbox.models import Agent, Person
 from inbox.web.access import admins_only
 from inbox.web.views import FormsView
 
@@ -35,7 +36,13 @@ class AgentListView(FormsView):
 @method_decorator(admins_only, name="dispatch")
 class AgentView(FormsView):
     template_name = "settings/agent.html"
-    form_classes = {"save": AgentOptionsForm, "rotate": RotateTokenForm, "revoke": Form, "secret": Form}
+    form_classes = {
+        "save": AgentOptionsForm,
+        "owner": OwnerForm,
+        "rotate": RotateTokenForm,
+        "revoke": Form,
+        "secret": Form,
+    }
 
     @cached_property
     def agent(self) -> Agent:
@@ -54,6 +61,7 @@ class AgentView(FormsView):
         }
         return context | {
             "agent": self.agent,
+            "people": Team().responders,
             "token_version": actions.token_version(self.agent.token_hash),
             "curl_line": links.curl_line(token),
             "client_lines": "\n".join(links.client_lines(token)),
@@ -63,6 +71,10 @@ class AgentView(FormsView):
     def do_save(self, callback: str, **options: Any) -> HttpResponse:
         actions.configure_agent(agent_id=self.agent.pk, callback_url=callback, **options, **self.actor)
         return self.success("Saved.")
+
+    def do_owner(self, owner: Person | None) -> HttpResponse:
+        actions.set_owner(agent_id=self.agent.pk, owner=owner, **self.actor)
+        return self.success(f"New rows of {self.agent.name} are for {owner.name if owner else 'anybody'}.")
 
     def do_rotate(self, replaces: str) -> HttpResponse:
         _, token = actions.rotate_token(agent_id=self.agent.pk, replaces=replaces, **self.actor)

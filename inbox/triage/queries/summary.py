@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Count, Max, Min, Q
 
 from inbox.core.vocabulary import Impact, Status
-from inbox.models import Blocker, Event
+from inbox.models import Blocker, Event, Person
 
 _MAY_BE_UNCOMMITTED = 1000
 # Ages grow, snoozes end and shifts change with no event, so the version also moves with the clock.
@@ -15,12 +15,13 @@ _VERSION_LASTS_SECONDS = 20
 
 @dataclass(frozen=True)
 class Summary:
-    """Snoozing hides a row, and makes it no less critical: only `waiting` leaves snoozed rows out."""
+    """Snoozing hides a row, and makes it no less critical: only `waiting` and `mine` leave it out."""
 
     open: int
     critical: int
     urgent: int
     snoozed: int
+    mine: int
     oldest: datetime | None
     is_new_inbox: bool
 
@@ -29,12 +30,13 @@ class Summary:
         return self.open - self.snoozed
 
 
-def summarise(now: datetime) -> Summary:
+def summarise(now: datetime, reader: Person) -> Summary:
     figures = Blocker.objects.filter(status=Status.OPEN).aggregate(
         open=Count("*"),
         critical=Count("status", filter=Q(impact=Impact.CRITICAL)),
         urgent=Count("status", filter=Q(urgent=True)),
         snoozed=Count("status", filter=Q(snoozed_until__gt=now)),
+        mine=Count("status", filter=Q(assignee=reader) & ~Q(snoozed_until__gt=now)),
         oldest=Min("filed_at"),
     )
     return Summary(**figures, is_new_inbox=not Blocker.objects.exists())

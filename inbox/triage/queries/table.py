@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
+from inbox.blockers.queries.approvals import Team
 from inbox.blockers.queries.filters import SNOOZED, Filters
 from inbox.core.vocabulary import Status
-from inbox.models import Blocker
+from inbox.models import Blocker, Person
 from inbox.triage.queries.contrasts import differing_parts
 from inbox.triage.queries.groups import RowGroup, grouped
 from inbox.triage.queries.siblings import Siblings, count_folded, siblings_behind, without_folded
@@ -51,6 +52,8 @@ def read_table(
     now: datetime,
     on_screen: Collection[int] = (),
     opened: Collection[str] = (),
+    team: Team | None = None,
+    reader: Person | None = None,
 ) -> Table:
     """`opened` names the lines whose siblings are shown."""
     rows = _in_order(filters)
@@ -73,7 +76,7 @@ def read_table(
     shown = {*firsts, *(pk for siblings in behind.values() for pk in siblings.unfolded)}
     departed = set(on_screen) - shown
     recent = [pk for pk in _recently_answered(now) if pk not in departed] if not filters.given else []
-    lines = as_lines([*shown, *departed, *recent], now=now)
+    lines = as_lines([*shown, *departed, *recent], now=now, team=team, reader=reader)
     return Table(
         groups=[_group(group, lines, behind) for group in groups],
         departed=[lines[pk] for pk in departed if pk in lines],

@@ -7,7 +7,9 @@ from datetime import datetime, timedelta
 
 from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
+from inbox.blockers.queries.approvals import Team
 from inbox.blockers.queries.blockers import TASKS, same_question
+from inbox.blockers.queries.serializers import Row, proposal_of
 from inbox.blockers.rules.inputs import InputField, InputType
 from inbox.blockers.rules.options import Option, folded, is_no
 from inbox.core import durations
@@ -15,10 +17,11 @@ from inbox.core.text import one_line
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import held_up_counts
-from inbox.models import Blocker, Dependency, Event, PageState
+from inbox.models import Blocker, Dependency, Event, PageState, Person
 from inbox.triage.queries.contrasts import Contrast, contrasts
 from inbox.triage.queries.revisions import RevisionNotes, revision_notes
 from inbox.triage.queries.siblings import Siblings
+from inbox.triage.queries.who import Who, proposal_stamp, who_answers
 
 _BODY_NAMES = {"diff": "diff", "json": "JSON"}
 _LOUDNESS = (("ancient", timedelta(days=7)), ("old", timedelta(days=3)), ("aging", timedelta(days=1)))
@@ -36,6 +39,7 @@ class Line:
     contrast: Contrast
     past: RevisionNotes
     last_said: Event | None  # its latest message, or the erasing of one
+    who: Who
     siblings: Siblings | None = None  # the rows behind this line
     is_unfolded: bool = False  # it stands behind another's line, which is open
 
@@ -130,7 +134,21 @@ class Line:
 
     @property
     def can_be_acknowledged(self) -> bool:
-        return self.row.is_open and self.row.urgent and self.row.page_state != PageState.ACKED
+        is_paging = self.row.is_open and self.row.urgent and self.row.page_state != PageState.ACKED
+        return is_paging and self.who.may_answer and not self.who.has_approved
+
+    @property
+    def proposal(self) -> Row | None:
+        """It reads the edit, so it is for an open panel and not for a line."""
+        return proposal_of(self.row)
+
+    @property
+    def proposal_stamp(self) -> str:
+        return proposal_stamp(self.row)
+
+    @property
+    def approvals_lacking(self) -> int:
+        return max(0, self.row.proposal["needed"] - len(self.who.given)) if self.row.proposal else 0
 
     @property
     def has_meanings(self) -> bool:
@@ -152,7 +170,7 @@ class Line:
         standing = (row.status, row.note, row.impact, row.urgent, row.impact_set_by_person, self.is_snoozed)
         said = (row.conversation, self.last_said and self.last_said.pk)
         facts = (self.carried_version, log, standing, said, self.before and self.before.pk)
-        return sha256_hex(repr(facts))[:16]
+        return sha256_hex(repr((facts, self.who.version, self.proposal_stamp)))[:16]
 
     @property
     def carried_version(self) -> str:
@@ -172,7 +190,9 @@ def options_signature(options: Sequence[Option]) -> str:
     return sha256_hex(repr(meanings))[:16]
 
 
-def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
+def as_lines(
+    ids: Sequence[int], *, now: datetime, team: Team | None = None, reader: Person | None = None
+) -> dict[int, Line]:
     """Leaves the attempts unread."""
     answered = _answered().filter(project=OuterRef("project")).values("pk")
     alike = {name: OuterRef(name) for name in ("fingerprint", "agent", "instance")}
@@ -198,6 +218,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
     contrast_of, past_of = contrasts([*rows, *gone]), revision_notes(rows)
     waits_for, blocks = _dependencies(ids)
     held_up, last_said = held_up_counts(ids), _last_said(rows)
+    who = who_answers(rows, team=team or Team(), reader=reader, now=now)
     return {
         row.pk: Line(
             row=row,
@@ -209,6 +230,7 @@ def as_lines(ids: Sequence[int], *, now: datetime) -> dict[int, Line]:
             contrast=contrast_of.get(row.pk, Contrast()),
             past=past_of.get(row.pk, RevisionNotes()),
             last_said=last_said.get(row.pk),
+            who=who[row.pk],
         )
         for row in rows
     }

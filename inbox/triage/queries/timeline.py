@@ -120,11 +120,15 @@ def _told(event: Event) -> Entry:
     headline = _HEADLINES.get(event.kind, event.kind.replace("_", " "))
     if event.via == Route.STANDING:
         headline = "had given a standing answer"
+    detail = event.detail
+    if event.kind in (Event.ASSIGNED, Event.APPROVAL_VOIDED):  # Their details go on with the sentence.
+        rest, _, detail = detail.partition(": ")
+        headline = f"{headline} {rest}"
     return Entry(
         event.actor,
         headline,
         event.at,
-        detail=event.detail,
+        detail=detail,
         via=event.via,
         earlier_question=event.question,
         event=event,

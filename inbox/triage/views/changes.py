@@ -64,7 +64,9 @@ def change_rows(request: PageRequest, step: str) -> HttpResponse:
     if outcome.said:
         messages.success(request, outcome.said)
     if not _left_unsent(typed, step).is_empty:
-        messages.warning(request, "Your note was not sent: only an answer or sending back takes one.")
+        messages.warning(
+            request, "Your note was not sent: only an answer, sending back or a hand-over takes one."
+        )
     if not outcome.problems:
         return _to_the_table(request)
     selected = [target.blocker_id for target in targets] if outcome.status == 422 else []

@@ -9,8 +9,9 @@ from django.http import Http404
 from django.utils import timezone
 
 from inbox.blockers.queries import standing
+from inbox.blockers.queries.approvals import Team
 from inbox.blockers.queries.blockers import get_blocker
-from inbox.blockers.queries.filters import SNOOZED, filter_choices, read_filters
+from inbox.blockers.queries.filters import ANYBODY, SNOOZED, filter_choices, read_filters
 from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.rules.standing import USUAL_SPANS
 from inbox.core.errors import NotFound
@@ -24,6 +25,7 @@ from inbox.triage.queries.summary import inbox_version, summarise
 from inbox.triage.queries.table import read_table
 from inbox.triage.queries.table_rows import as_lines, earlier_answers
 from inbox.triage.queries.timeline import timeline_of
+from inbox.triage.queries.who import is_shared
 from inbox.triage.typed import Typed
 from inbox.web.access import PageRequest
 
@@ -58,10 +60,17 @@ def live_table(request: PageRequest) -> Context:
     on_screen = _NUMBER.findall(request.headers.get(ON_SCREEN_HEADER, ""))[:_MAX_ON_SCREEN]
     page = read_id(request.GET.get("page", "")) or 1
     opened = request.GET.getlist("open")[-_MAX_OPENED:]
+    team = Team()
     table = read_table(
-        filters, page=page, now=now, on_screen=[int(number) for number in on_screen], opened=opened
+        filters,
+        page=page,
+        now=now,
+        on_screen=[int(number) for number in on_screen],
+        opened=opened,
+        team=team,
+        reader=request.user,
     )
-    summary = summarise(now)
+    summary = summarise(now, request.user)
     address = [*filters.given.items(), *([("page", str(table.page))] if table.page > 1 else [])]
     view = urlencode([*address, *(("open", name) for name in opened)])
     connect = (
@@ -82,7 +91,19 @@ def live_table(request: PageRequest) -> Context:
         "connect": connect,
         "standing_count": standing.unended(now).count(),
         "can_answer": request.user.can_answer,
+        "assignees": _assignees(team),
+        "is_away": request.user.can_answer and not request.user.is_here(now),
+        "stuck": [pk for pk, _ in team.rows_that_cannot_be_approved()] if request.user.is_admin else [],
     }
+
+
+def _assignees(team: Team) -> list[tuple[str, str]]:
+    """Whom a row can be for, as a menu's choices. None in an inbox with one person."""
+    now = timezone.now()
+    people = [
+        (each.name, each.name if each.is_here(now) else f"{each.name} (away)") for each in team.responders
+    ]
+    return [*people, (ANYBODY, "Anybody")] if is_shared(team) else []
 
 
 def table_page(request: PageRequest) -> Context:
@@ -97,7 +118,8 @@ def find_row(blocker_id: int) -> Blocker:
 
 
 def row_evidence(request: PageRequest, blocker_id: int) -> Context:
-    line = as_lines([find_row(blocker_id).pk], now=timezone.now())[blocker_id]
+    team = Team()
+    line = as_lines([find_row(blocker_id).pk], now=timezone.now(), team=team, reader=request.user)[blocker_id]
     row = line.row  # One reading for both, or an old question could be shown under a new one's stamp.
     return {
         "row": row,
@@ -108,7 +130,8 @@ def row_evidence(request: PageRequest, blocker_id: int) -> Context:
         "impacts": list(Impact),
         "snoozes": _SNOOZES,
         "covering": standing.covering(row, line.now),
-        "standing_words": standing.words_that_can_stand(row) if row.is_open else [],
+        "standing_words": standing.words_that_can_stand(row) if row.is_open and line.who.may_answer else [],
+        "assignees": _assignees(team),
         "spans": USUAL_SPANS,
         "can_answer": request.user.can_answer,
     }

@@ -9,7 +9,13 @@ from inbox.triage.queries.timeline import last_change
 from inbox.triage.typed import VALUE_PREFIX, Typed
 
 _PROBLEMS_SHOWN = 5
-_FIELD_NAMES = {"note": "The note", "text": "The question", "verdict": "The verdict", "body": "Your version"}
+_FIELD_NAMES = {
+    "assignee": "The hand-over",
+    "note": "The note",
+    "text": "The question",
+    "verdict": "The verdict",
+    "body": "Your version",
+}
 
 
 @dataclass

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from django.http import QueryDict
 from django.utils import timezone
 
-from inbox.blockers.actions.answering import give_verdict, send_back
+from inbox.blockers.actions.answering import send_back
+from inbox.blockers.actions.assigning import hand_over
 from inbox.blockers.actions.messaging import send_message
+from inbox.blockers.queries.approvals import approvals_of
 from inbox.blockers.queries.blockers import get_blocker
+from inbox.blockers.queries.filters import ANYBODY
 from inbox.blockers.queries.standing import covering
 from inbox.blockers.rules.options import find, is_no
 from inbox.core.durations import counted, in_words, read_duration
@@ -18,7 +21,7 @@ from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Blocker, Person, StandingAnswer
 from inbox.oncall.actions.paging import acknowledge
-from inbox.triage import actions
+from inbox.triage import actions, approving
 from inbox.triage.doors import Target, require_verdict_fits
 from inbox.triage.typed import Typed
 from inbox.triage.views import unsent
@@ -28,7 +31,7 @@ Form = QueryDict
 
 USUAL_SNOOZE = "4h"
 SETTLING_STEPS = ("answer", "return")
-STEPS_WITH_NOTES = (*SETTLING_STEPS, "ask")
+STEPS_WITH_NOTES = (*SETTLING_STEPS, "ask", "assign")
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,15 @@ class Done:
     sentence: str
     returned: Typed | None = None  # taken back with an answer
     news: str = ""  # what became of a standing answer
+    is_news: bool = False  # the sentence must be seen, and not only announced
 
 
 def take_step(
     step: str, targets: Sequence[Target], form: Form, *, by: Person, is_bulk: bool = False
 ) -> Outcome:
     """Each row has its own transaction, so one that someone else got to first does not hold up the rest."""
-    outcome, sentence, news = Outcome(), "", ""
+    outcome, news = Outcome(), ""
+    sentences: dict[str, list[int]] = {}  # One word can settle some rows, and leave others open.
     try:
         if not targets:
             raise Invalid("Select at least one row first.")
@@ -59,19 +64,30 @@ def take_step(
         except Refused as refusal:
             outcome.refuse(refusal, target.blocker_id)
             continue
-        sentence, news = done.sentence, done.news or news
+        sentences.setdefault(done.sentence, []).append(target.blocker_id)
+        news = done.news or news
+        outcome.is_news |= done.is_news or bool(news)
         if done.returned and not done.returned.is_empty:
             outcome.returned[target.blocker_id] = done.returned
         outcome.done.append(target.blocker_id)
-    if outcome.done:
-        rows = f"#{outcome.done[0]}" if len(outcome.done) == 1 else counted(len(outcome.done), "row")
-        outcome.said, outcome.is_news = f"{sentence.replace('{rows}', rows)} {news}".strip(), bool(news)
+    said = [
+        sentence.replace("{rows}", f"#{ids[0]}" if len(ids) == 1 else counted(len(ids), "row"), 1)
+        for sentence, ids in sentences.items()
+    ]
+    outcome.said = " ".join([*said, news]).strip()
     return outcome
 
 
 def word_of(form: Form) -> str:
-    """The button for one reading of a number carries the word, the field's name and the number."""
-    return form.get("verdict") or form.get("reading", "").partition(":")[0]
+    """The button for one reading of a number carries the word, the field's name and the number.
+
+    The one that approves the same as others carries the word and their proposal's stamp.
+    """
+    return (
+        form.get("joins", "").rpartition(":")[0]
+        or form.get("verdict")
+        or form.get("reading", "").partition(":")[0]
+    )
 
 
 def _answer(target: Target, form: Form, by: Person) -> Done:
@@ -82,22 +98,16 @@ def _answer(target: Target, form: Form, by: Person) -> Done:
         unsent.require_edit_reviewed(row, typed, form.get("reviewed", ""), is_no=is_no(option))
         unsent.require_standing_was_chosen_for(row, typed)
     stood = covering(row, timezone.now())
-    row = give_verdict(
-        blocker_id=target.blocker_id,
-        revision=target.revision,
-        digest=target.digest,
-        word=word,
-        note=typed.note,
-        values=typed.values,
-        edit=typed.exact_edit(row),
-        standing_for=typed.standing,
-        by=by,
-        via=Route.WEB,
-    )
-    return Done(
-        f"Answered {{rows}}: {row.verdict}{', with your edit' if row.edit_key else ''}.",
-        news=_news(row, stood),
-    )
+    joins = form.get("joins", "").rpartition(":")[2]
+    row = approving.answer(target, word, by=by, joins=joins, restarts=form.get("restarts", ""))
+    if row.is_open and row.proposal:
+        count = f"{row.approvals.count()} of {row.proposal['needed']}"
+        return Done(
+            f"Approved {{rows}}: {row.proposal['word']}. That is {count}, so the agent still waits.",
+            is_news=True,
+        )
+    edited = f", with {'the' if joins else 'your'} edit" if row.edit_key else ""
+    return Done(f"Answered {{rows}}: {row.verdict}{edited}.", news=_news(row, stood))
 
 
 def _return(target: Target, form: Form, by: Person) -> Done:
@@ -133,11 +143,29 @@ def _ask(target: Target, form: Form, by: Person) -> Done:
 def _undo(target: Target, form: Form, by: Person) -> Done:
     given_by = read_id(form.get("given_by", ""))
     row = get_blocker(target.blocker_id)
+    if target.is_current(row) and any(each.person_id == by.pk for each in approvals_of([row])[row.pk]):
+        return _withdraw(target, form, by)
     stood = covering(row, timezone.now())
     returned = actions.undo_seen_answer(
         blocker_id=target.blocker_id, revision=target.revision, given_by=given_by, by=by, via=Route.WEB
     )
     return Done("Undid the answer to {rows}.", returned, _news(row, stood))
+
+
+def _withdraw(target: Target, form: Form, by: Person) -> Done:
+    returned = approving.withdraw(blocker_id=target.blocker_id, by=by)
+    return Done("Withdrew your approval of {rows}.", returned, is_news=True)
+
+
+def _assign(target: Target, form: Form, by: Person) -> Done:
+    if not (name := form.get("assignee", "")):
+        raise Invalid("Choose whom to hand it over to first.", field="assignee")
+    to = None if name == ANYBODY else name
+    row = hand_over(blocker_id=target.blocker_id, to=to, note=target.typed.note, by=by, via=Route.WEB)
+    said = f"Handed {{rows}} over to {row.assignee.name if row.assignee else 'anybody'}"
+    if row.assignee and not row.assignee.is_here(timezone.now()):
+        said += ", who is away. Until they are back, their rows show as anybody’s"
+    return Done(f"{said}.", is_news=True)
 
 
 def _ack(target: Target, form: Form, by: Person) -> Done:
@@ -178,6 +206,8 @@ STEPS: dict[str, Callable[[Target, Form, Person], Done]] = {
     "return": _return,
     "ask": _ask,
     "undo": _undo,
+    "withdraw": _withdraw,
+    "assign": _assign,
     "ack": _ack,
     "impact": _impact,
     "urgency": _urgency,
