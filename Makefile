@@ -18,7 +18,7 @@ run: .venv/.server
 test: .venv/.dev
 	$(PYTEST) -m 'not slow'
 
-test-slow: .venv/.dev test-agents
+test-slow: .venv/.dev .venv/.provider test-agents
 	$(PYTEST) -m 'slow and not coding_agent'
 	TEST_DATABASE=postgres $(PYTEST) -m database
 
@@ -55,4 +55,9 @@ $(BIN)/pip:
 .venv/.coding-agents: tests/coding_agents/package.json | $(BIN)/pip
 	install -D $< .venv/coding-agents/package.json
 	npm install --prefix .venv/coding-agents --no-audit --no-fund --loglevel error
+	@touch $@
+
+.venv/.provider: tests/support/provider-requirements.txt | $(BIN)/pip
+	$(BIN)/python -m venv --clear --without-pip .venv/provider
+	$(BIN)/python -m pip --python .venv/provider install --quiet --no-compile --disable-pip-version-check --requirement $<
 	@touch $@

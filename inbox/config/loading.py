@@ -14,7 +14,7 @@ from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 from inbox.config import readers
-from inbox.config.values import SETTINGS, Config
+from inbox.config.values import SETTINGS, SIGN_ON_SETTINGS, Config
 
 ENV_FILE = ".env"
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "latin-1"]  # The last takes any bytes, as in an odd comment.
@@ -32,6 +32,10 @@ def load(environment: Mapping[str, str]) -> Config:
     for name, text in (read_env_file(data_dir / ENV_FILE) | _given(environment)).items():
         if name in SETTINGS and text:
             values[SETTINGS[name].name] = _read(name, text)
+    # Going on without single sign-on would quietly turn passwords back on.
+    unset = [name for name in SIGN_ON_SETTINGS if SETTINGS[name].name not in values]
+    if 0 < len(unset) < len(SIGN_ON_SETTINGS):
+        raise BadSetting(f"Single sign-on is only partly set up. Set {' and '.join(unset)} too.")
     values["data_dir"] = data_dir
     try:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

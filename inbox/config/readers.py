@@ -28,6 +28,17 @@ def web_address(text: str) -> str:
     return urlunsplit((parts.scheme, host, parts.path.rstrip("/"), "", ""))
 
 
+def issuer(text: str) -> str:
+    """As it was typed, since providers compare it letter for letter, but for a slash at the end."""
+    try:
+        parts = urlsplit(web_address(text))
+    except ValueError:
+        raise ValueError("must be an address such as https://accounts.google.com") from None
+    if parts.scheme != "https" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ValueError("must start with https://, unless the provider is on localhost")
+    return text.removesuffix("/.well-known/openid-configuration").rstrip("/")
+
+
 def database_url(text: str) -> str:
     try:
         database = dj_database_url.parse(text)

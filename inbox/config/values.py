@@ -14,6 +14,7 @@ from inbox.config import readers
 from inbox.core.durations import read_duration
 
 TWILIO_SETTINGS = ("TWILIO_ACCOUNT_SID", "TWILIO_AUTH_TOKEN", "TWILIO_FROM")
+SIGN_ON_SETTINGS = ("INBOX_OIDC_ISSUER", "INBOX_OIDC_CLIENT_ID", "INBOX_OIDC_CLIENT_SECRET")
 
 
 def _setting(name: str, read: Callable[[str], Any], default: Any, *, secret: bool = False) -> Any:
@@ -45,6 +46,9 @@ class Config:
     twilio_auth_token: str = _setting("TWILIO_AUTH_TOKEN", str, "", secret=True)
     twilio_from: str = _setting("TWILIO_FROM", readers.twilio_sender, "")
     twilio_api_url: str = _setting("INBOX_TWILIO_API_URL", readers.web_address, "")
+    oidc_issuer: str = _setting("INBOX_OIDC_ISSUER", readers.issuer, "")
+    oidc_client_id: str = _setting("INBOX_OIDC_CLIENT_ID", str, "")
+    oidc_client_secret: str = _setting("INBOX_OIDC_CLIENT_SECRET", str, "", secret=True)
     max_open_per_agent: int = _setting("INBOX_MAX_OPEN_PER_AGENT", readers.count, 500)
     upload_mb_per_agent_per_day: int = _setting("INBOX_UPLOAD_MB_PER_AGENT_PER_DAY", readers.count, 100)
     requests_per_minute: int = _setting("INBOX_REQUESTS_PER_MINUTE", readers.count, 6000)
@@ -64,6 +68,10 @@ class Config:
     @property
     def sms_is_partly_set_up(self) -> bool:
         return 0 < len(self.twilio_unset) < len(TWILIO_SETTINGS)
+
+    @property
+    def sign_on_is_on(self) -> bool:
+        return bool(self.oidc_issuer and self.oidc_client_id and self.oidc_client_secret)
 
     @property
     def is_https(self) -> bool:

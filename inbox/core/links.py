@@ -25,6 +25,10 @@ def sign_in_url(token: str) -> str:
     return f"{base_url()}/link/{token}"
 
 
+def sign_on_callback_url() -> str:
+    return f"{base_url()}/sign-on/callback"
+
+
 def curl_line(token: str) -> str:
     body = (
         '{"action": "Approve the first blocker", "kind": "policy", "missing": "A first answer from you", '

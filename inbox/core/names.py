@@ -12,16 +12,17 @@ MAX_NAME = 64
 MAX_INSTANCE = 100
 _NAMES_SHOWN = 10
 _ROOM_FOR_NAMES = 400  # an outage's action has two lists, and holds 1,000 characters
-_NAME = re.compile(r"\w[\w.@+-]*( [\w.@+-]+)*")
+_NAME = re.compile(r"\w[\w.@+'-]*( [\w.@+'-]+)*")
+_STRAIGHTENED = str.maketrans("’‘", "''")  # Phones curl an apostrophe as it is typed.
 
 
 def read_name(text: str, *, field: str = "name") -> str:
     """No slash, which separates an agent's name from its instance's."""
-    name = unicodedata.normalize("NFC", " ".join(text.split()))
+    name = unicodedata.normalize("NFC", " ".join(text.split())).translate(_STRAIGHTENED)
     unmarked = "".join(character for character in name if not unicodedata.category(character).startswith("M"))
     if len(name) > MAX_NAME or not _NAME.fullmatch(unmarked):
         raise Invalid(
-            f"The {field} must be 1 to {MAX_NAME} letters, digits, spaces or . _ - @ +, "
+            f"The {field} must be 1 to {MAX_NAME} letters, digits, spaces, apostrophes or . _ - @ +, "
             "starting with a letter or digit.",
             field=field,
         )
@@ -44,9 +45,14 @@ def read_instance(header: str) -> str:
     return label(name)
 
 
+def folded(name: str) -> str:
+    """The same for every way to type one name."""
+    return name.translate(_STRAIGHTENED).replace("ʼ", "'").casefold()
+
+
 def is_among(name: str, taken: Iterable[str]) -> bool:
     """Compared here, since SQLite ignores case only in ASCII."""
-    return name.casefold() in map(str.casefold, taken)
+    return folded(name) in map(folded, taken)
 
 
 def listing(names: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from inbox.models.events import Event
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.models.messages import Message
 from inbox.models.oncall import Chain, DeliveryStatus, Override, Page, Phone, Reply, Rota, RotaMember, Text
-from inbox.models.people import Person, PersonalToken, Role, SignInLink
+from inbox.models.people import Person, PersonalToken, Role, SignInLink, SignOn
 from inbox.models.secrets import Secret
 from inbox.models.standing import StandingAnswer
 from inbox.models.state import ChannelResult, InboxState, LastRun, PendingEscalation, ThrottleHit, WaiterCount

@@ -5,6 +5,8 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
 
+from inbox.core.names import folded
+
 
 class Role(models.TextChoices):
     ADMIN = "admin"
@@ -14,11 +16,11 @@ class Role(models.TextChoices):
 
 class People(BaseUserManager["Person"]):
     def get_by_natural_key(self, username: str | None) -> "Person":
-        """Phones capitalise the first letter of a name, so case does not count."""
-        wanted = self.model.normalize_username((username or "").strip()).casefold()
+        """Phones capitalise the first letter of a name, and curl its apostrophe, so neither counts."""
+        wanted = folded(self.model.normalize_username((username or "").strip()))
         # Compared here, since SQLite folds the case of ASCII only. A team is small.
         for person in self.all():
-            if person.username.casefold() == wanted:
+            if folded(person.username) == wanted:
                 return person
         raise self.model.DoesNotExist
 
@@ -65,3 +67,26 @@ class SignInLink(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="sign_in_links")
     token_hash = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+    # With neither, the link is from before makers were recorded.
+    made_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
+    made_on_server = models.BooleanField(default=False)
+
+
+class SignOn(models.Model):
+    """An invitation by email address, until it has a subject. From then on only issuer and subject count."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="sign_on")
+    email = models.TextField(default="")
+    invited_by = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")  # None: on the server
+    issuer = models.TextField(default="")
+    subject = models.TextField(default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["email"], condition=~models.Q(email=""), name="one_person_per_email"
+            ),
+            models.UniqueConstraint(
+                fields=["issuer", "subject"], condition=~models.Q(subject=""), name="one_person_per_subject"
+            ),
+        ]

@@ -12,6 +12,7 @@ class InboxState(models.Model):
     served_address = models.TextField(default="")
     last_digest_on = models.DateField(null=True)  # in the inbox's time zone
     new_rows_since = models.DateTimeField(null=True)  # older blockers get no notice of being new
+    passwords_off_for = models.TextField(default="")  # an issuer: with another, or none, passwords work
 
 
 class LastRun(models.Model):

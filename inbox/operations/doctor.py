@@ -13,13 +13,15 @@ from inbox.config import current
 from inbox.core.connection import first_line_of
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Refused
-from inbox.core.links import base_url
+from inbox.core.links import base_url, sign_on_callback_url
 from inbox.core.send_errors import SendFailed
-from inbox.core.state import last_run
+from inbox.core.state import inbox_state, last_run
 from inbox.engine.health import scheduler_state
-from inbox.models import LastRun
+from inbox.models import LastRun, SignOn
 from inbox.oncall.queries.oncall import chain_at, reachable_chain, why_unreachable
 from inbox.operations import database
+from inbox.people.client import check_provider
+from inbox.web.ways_in import passwords_are_on
 
 _LOW_DISK_BYTES = 100 * 1024 * 1024
 _TIMEOUT_SECONDS = 5
@@ -39,6 +41,7 @@ def examine() -> Iterator[Finding]:
     yield _twilio()
     if stored.level != "FAIL":
         yield from (_scheduler(), _public_address(), _rota())
+        yield from _sign_on()
     yield _notices()
 
 
@@ -138,6 +141,31 @@ def _rota() -> Finding:
     if skipped:
         return Finding("warn", "rota", f"{first}{skipped} Mend that at {base_url()}/rota")
     return Finding("ok", "rota", first)
+
+
+def _sign_on() -> Iterator[Finding]:
+    config, part = current(), "sign-on"
+    if not config.sign_on_is_on:
+        if inbox_state().passwords_off_for:
+            yield Finding(
+                "warn", part, "Passwords were turned off, but work until INBOX_OIDC_ISSUER is set again."
+            )
+        return
+    try:
+        check_provider()
+    except Refused as refusal:
+        mend = f"INBOX_OIDC_ISSUER is {config.oidc_issuer}. `blocker-inbox user link NAME` still works."
+        yield Finding("FAIL", part, f"{refusal.detail} {mend}")
+        return
+    words = (
+        f"{config.oidc_issuer} answers. It must allow the redirect address {sign_on_callback_url()} "
+        f"and a sign-in will try the secret. Passwords are {'on' if passwords_are_on() else 'off'}."
+    )
+    if stranded := SignOn.objects.exclude(issuer__in=("", config.oidc_issuer)).count():
+        mend = f"Linked to a former provider: {stranded}. Invite them again in Settings > People."
+        yield Finding("warn", part, f"{words} {mend}")
+    else:
+        yield Finding("ok", part, words)
 
 
 def _notices() -> Finding:

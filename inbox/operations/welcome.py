@@ -11,6 +11,7 @@ from inbox.fleet.actions.agents import add_agent
 from inbox.models import Agent, LastRun, Person, Role
 from inbox.notices.actions.notices import prune_channel_results
 from inbox.people.actions.people import add_person, issue_sign_in_link
+from inbox.web.ways_in import needs_a_link
 
 FIRST_ADMIN = "admin"
 FIRST_AGENT = "first-agent"
@@ -18,7 +19,7 @@ FIRST_AGENT = "first-agent"
 
 @dataclass(frozen=True)
 class Welcome:
-    admin: Person | None  # someone who needs a link, since no admin has a password
+    admin: Person | None  # someone who needs a link, since no admin has another way in
     link_token: str
     agent_token: str
 
@@ -37,6 +38,6 @@ def welcome(address: str) -> Welcome:
         _, agent_token = add_agent(name=FIRST_AGENT, via=Route.COMMAND)
     active = Person.objects.filter(role=Role.ADMIN, is_active=True).order_by("pk")
     admins = sorted(active, key=lambda person: person.name != FIRST_ADMIN)
-    if not admins or any(person.has_usable_password() for person in admins):
+    if not admins or any(not needs_a_link(person) for person in admins):
         return Welcome(None, "", agent_token)
     return Welcome(admins[0], issue_sign_in_link(person=admins[0], via=Route.COMMAND), agent_token)

@@ -60,8 +60,13 @@ class RevokeTokenForm(forms.Form):
 
 class InviteForm(forms.Form):
     name = RawTextField()
+    email = RawTextField()
     role = forms.ChoiceField(choices=Role.choices, initial=Role.RESPONDER, error_messages=_BAD_ROLE)
 
 
 class RoleForm(PersonForm):
     role = forms.ChoiceField(choices=Role.choices, error_messages=_BAD_ROLE)
+
+
+class EmailForm(PersonForm):
+    email = RawTextField()

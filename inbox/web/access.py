@@ -13,7 +13,6 @@ from django_htmx.middleware import HtmxDetails
 from inbox.models import Person
 
 View = Callable[..., HttpResponseBase]
-LINK_USED_AT = "link_used_at"  # in the session
 
 
 class PageRequest(HttpRequest):

@@ -4,7 +4,7 @@ from inbox.core.vocabulary import Route
 from inbox.models import Person
 from inbox.people.actions.people import issue_sign_in_link
 from tests.support.callers import Caller
-from tests.support.visitors import Visitor, shown, words
+from tests.support.visitors import Visitor, hidden, shown, words
 
 OLD, NEW = "a long old phrase", "a long new phrase"
 
@@ -96,3 +96,19 @@ def test_a_personal_token_is_shown_once_and_only_its_owner_can_revoke_it(person,
 
     ana.sends("/settings", do="revoke", token=token_id)
     assert (script.get("/me").status_code, person.get("/me").status_code) == (401, 200)
+
+
+@pytest.mark.parametrize(("hours_later", "said"), [(1, "Your password is set"), (13, "open for too long")])
+def test_a_link_leads_to_a_password_form_that_can_be_left_open(person, ana, clock, hours_later, said):
+    sets_password(ana, OLD)
+    form = ana.sends(f"/link/{issue_sign_in_link(person=person.model, via=Route.COMMAND)}")
+    assert ("New password" in form.text, "Current password" in form.text) == (True, False)
+    clock.skip(hours=hours_later)
+    assert said in words(sets_password(ana, NEW, after_link=hidden(form, "after_link")))
+
+
+def test_a_password_ends_ones_links_and_the_warning_at_signing_out(person, ana, client):
+    link = f"/link/{issue_sign_in_link(person=person.model, via=Route.COMMAND)}"
+    assert "Sign out? You have no password" in ana.opens("/history").text
+    assert "Sign out?" not in sets_password(ana, OLD).text
+    assert client.post(link).status_code == 404

@@ -7,8 +7,8 @@ from django.test import Client
 
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route
-from inbox.models import Person, Role
-from inbox.people.actions.people import set_role
+from inbox.models import Person, Role, SignInLink
+from inbox.people.actions.people import issue_sign_in_link, set_role
 from tests.support.visitors import Visitor, shown, words
 
 PEOPLE = "/settings/people"
@@ -100,3 +100,27 @@ def test_two_admins_demoting_each_other_at_once_leave_one(transactional_db, new_
 
     with ThreadPoolExecutor(2) as pool:
         assert sorted(pool.map(demote, admins, admins[::-1])) == ["last_admin", "viewer"]
+
+
+@pytest.mark.parametrize("step", ["deactivate", "role"])
+def test_links_end_with_their_makers_rights(root, person, new_person, step):
+    leaver = new_person("ben", "admin")
+    kept = shown(Visitor(leaver).sends(PEOPLE, do="invite", name="spare", role="admin"), "link")
+    before_the_upgrade = f"/link/{issue_sign_in_link(person=person.model, via=Route.COMMAND)}"
+    SignInLink.objects.filter(person=person.model).update(made_on_server=False)
+    on_server = f"/link/{issue_sign_in_link(person=person.model, via=Route.COMMAND)}"
+    by_another = shown(root.sends(PEOPLE, do="invite", name="cy", role="viewer"), "link")
+
+    root.sends(PEOPLE, do=step, person=leaver.model.pk, role="responder")
+    root.sends(PEOPLE, do="reactivate", person=leaver.model.pk)
+    root.sends(PEOPLE, do="role", person=leaver.model.pk, role="admin")
+
+    links = (kept, before_the_upgrade, on_server, by_another)
+    assert [signs_in(link) for link in links] == [False, False, True, True]
+
+
+def test_a_name_is_the_same_with_either_apostrophe(root, agent):
+    page = root.sends(PEOPLE, do="invite", name="O’Brien", role="responder")
+    assert "O'Brien Invited" in words(page)
+    assert "already a person" in words(root.sends(PEOPLE, do="invite", name="o'brien", role="viewer"))
+    assert agent.files("Sign", assignee="o’brien").assignee == "O'Brien"

@@ -25,11 +25,16 @@ def test_a_preview_does_not_spend_a_link_and_its_one_button_does(client, link):
     assert client.get(link).text.count("<button") == 1
     table = client.post(link, follow=True)
     assert table.redirect_chain == [("/", 302)]
-    assert "Set a password" in table.text
+    assert "Choose a password" in table.text
     assert client.session.get_expiry_age() == 30 * 24 * 3600
     again = Client().post(link)
     assert again.status_code == 404
     assert "has been used or has expired" in again.text
+
+
+def test_another_persons_link_comes_with_a_warning(root, ana, link):
+    assert "You are signed in as root" in root.reads(link)
+    assert "You are signed in as" not in ana.reads(link)
 
 
 def test_a_link_expires(client, clock, link):
@@ -37,7 +42,7 @@ def test_a_link_expires(client, clock, link):
     assert client.post(link).status_code == 404
 
 
-@pytest.mark.parametrize(("name", "typed"), [("ana", " Ana "), ("Émile", "Émile")])
+@pytest.mark.parametrize(("name", "typed"), [("ana", " Ana "), ("Émile", "Émile"), ("O'Brien", "O’Brien")])
 def test_a_password_leads_to_the_page_that_was_asked_for(client, new_person, name, typed):
     with_password(new_person(name))
     assert client.get("/b/7").url == "/sign-in?next=/b/7"
@@ -62,7 +67,7 @@ def test_five_wrong_passwords_lock_a_name_however_it_is_spelt(client, person, cl
     locked = attempt("ana", PASSWORD)
     assert locked.status_code == 429
     assert "Too many attempts" in locked.text
-    assert Client().post(link).url == "/"
+    assert Client().post(link).url == "/settings"
     clock.skip(minutes=16)
     assert attempt("ana", PASSWORD).url == "/"
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.links import sign_in_url
 from inbox.core.names import read_name
@@ -29,6 +30,7 @@ class Command(InboxCommand):
             default=Role.RESPONDER.value,
             help="Default: %(default)s.",
         )
+        add.add_argument("--email", default="", help="The address that invites them to single sign-on.")
         add.add_argument("--phone", metavar="NUMBER", help="Where to page them. It counts as confirmed.")
         add.add_argument("--on-call", action="store_true", help="Add them to the end of the rota.")
         commands.add_parser("token", help="Print a new personal API token.").add_argument("name")
@@ -37,7 +39,13 @@ class Command(InboxCommand):
     def handle(self, *, subcommand: str, name: str, **options: Any) -> None:
         self.use_database()
         if subcommand == "add":
-            self._add(name, Role(options["role"]), phone=options["phone"], on_call=options["on_call"])
+            self._add(
+                name,
+                Role(options["role"]),
+                email=options["email"],
+                phone=options["phone"],
+                on_call=options["on_call"],
+            )
         elif subcommand == "token":
             self.give(issue_token(person=_active_person(name), via=Route.COMMAND))
         else:
@@ -46,9 +54,12 @@ class Command(InboxCommand):
             self.say(f"This link signs {person.name} in once, within {in_words(LINK_LASTS)}.")
             self.give(sign_in_url(token))
 
-    def _add(self, name: str, role: Role, *, phone: str | None, on_call: bool) -> None:
-        person = _add_person(name, role, phone=phone, on_call=on_call)
+    def _add(self, name: str, role: Role, *, email: str, phone: str | None, on_call: bool) -> None:
+        person = _add_person(name, role, email=email, phone=phone, on_call=on_call)
         self.say(f"Added {person.name} as {role}. `blocker-inbox user link` prints a sign-in link.")
+        if email.strip():
+            when = "" if current().sign_on_is_on else ", once single sign-on is set up"
+            self.say(f"They can sign on as {email.strip()}{when}.")
         if phone is not None:
             self.say(f"Their number is {person.phone.number}.")
         if on_call:
@@ -57,9 +68,9 @@ class Command(InboxCommand):
 
 
 @atomic_write
-def _add_person(name: str, role: Role, *, phone: str | None, on_call: bool) -> Person:
+def _add_person(name: str, role: Role, *, email: str, phone: str | None, on_call: bool) -> Person:
     """All or nothing, so that the command can be run again once a mistyped number is mended."""
-    person = add_person(name=name, role=role, via=Route.COMMAND)
+    person = add_person(name=name, role=role, email=email, via=Route.COMMAND)
     if phone is not None:
         set_number(person=person, typed=phone, via=Route.COMMAND)
     if on_call:

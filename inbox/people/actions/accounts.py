@@ -9,7 +9,7 @@ from inbox.models import Person
 
 
 def set_password(*, person: Person, password: str, via: Route) -> None:
-    """Ends the person's sessions. The caller renews the one in use."""
+    """Ends the person's sessions and sign-in links. The caller renews the one in use."""
     # Hashing is slow on purpose, so it is done before the write lock is taken.
     _store_password(person, make_password(password), via)
 
@@ -17,6 +17,7 @@ def set_password(*, person: Person, password: str, via: Route) -> None:
 @atomic_write
 def _store_password(person: Person, hashed: str, via: Route) -> None:
     save_fields(person, password=hashed)
+    person.sign_in_links.all().delete()
     record_setting("set their password", by=person, via=via)
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.contrib.auth.hashers import make_password
+from django.db.models import Q
 from django.utils import timezone
 
 from inbox import hooks
@@ -14,7 +15,8 @@ from inbox.core.names import is_among, read_name
 from inbox.core.tokens import PERSON_PREFIX, new_token, sha256_hex
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Person, PersonalToken, Role, SignInLink
+from inbox.models import Person, PersonalToken, Role, SignInLink, SignOn
+from inbox.people.actions.sign_on import invite_by_email
 from inbox.people.queries import one_person, person_of_link
 
 LINK_LASTS = timedelta(days=3)
@@ -22,13 +24,16 @@ LONGEST_ABSENCE = timedelta(days=366)
 
 
 @atomic_write
-def add_person(*, name: str, role: Role, via: Route, by: Person | None = None) -> Person:
+def add_person(*, name: str, role: Role, via: Route, by: Person | None = None, email: str = "") -> Person:
     name = Person.normalize_username(read_name(name))
     advisory_lock("people")
     if is_among(name, Person.objects.values_list("username", flat=True)):
         raise Conflict(f"There is already a person named {name}.", field="name")
     record_setting(f"added {name} as {role}", by=by, via=via)
-    return Person.objects.create(username=name, role=role, password=make_password(None))
+    person = Person.objects.create(username=name, role=role, password=make_password(None))
+    if email.strip():
+        invite_by_email(person_id=person.pk, email=email, by=by, via=via)
+    return person
 
 
 @atomic_write
@@ -44,6 +49,8 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
     if role != person.role:
         _refuse_if_last_admin(person)
         record_setting(f"changed {person.name} from {person.role} to {role}", by=by, via=via)
+        if person.is_admin:
+            _end_what_they_gave_out(person)
         save_fields(person, role=role)
         if not person.can_answer:
             _end_their_answers(person, by=by, via=via)
@@ -52,16 +59,14 @@ def set_role(*, person_id: int, role: Role, by: Person, via: Route) -> Person:
 
 @atomic_write
 def deactivate_person(*, person_id: int, by: Person, via: Route) -> Person:
-    """Deletes their password, tokens and links, so that reactivating cannot restore a stolen one."""
+    """Deletes every way in that they have, so that reactivating cannot restore a stolen one."""
     person = _lock(person_id)
     _refuse_if_last_admin(person)
     if person.pk == by.pk:
         raise Conflict("You cannot deactivate yourself. Ask another admin.", code="self")
     if person.is_active:
-        # Sessions are tied to the password's hash, and each unusable one is different.
-        save_fields(person, is_active=False, password=make_password(None))
-        person.tokens.all().delete()
-        person.sign_in_links.all().delete()
+        _end_their_ways_in(person)
+        save_fields(person, is_active=False)
         _end_their_answers(person, by=by, via=via)
         record_setting(f"deactivated {person.name}", by=by, via=via)
     return person
@@ -75,6 +80,17 @@ def reactivate_person(*, person_id: int, by: Person, via: Route) -> tuple[Person
         save_fields(person, is_active=True)
         record_setting(f"reactivated {person.name}", by=by, via=via)
     return person, issue_sign_in_link(person=person, by=by, via=via)
+
+
+@atomic_write
+def unlink_person(*, person_id: int, by: Person, via: Route) -> Person:
+    """Whoever held the linked account could have set a password or made a token, so those end too."""
+    person = _lock(person_id)
+    if not SignOn.objects.filter(person=person).exclude(subject="").exists():
+        raise Conflict(f"{person.name} is not linked.", code="not_linked")
+    _end_their_ways_in(person)
+    record_setting(f"unlinked {person.name} from single sign-on", by=by, via=via)
+    return person
 
 
 @atomic_write
@@ -100,7 +116,13 @@ def issue_sign_in_link(*, person: Person, via: Route, by: Person | None = None) 
     """The token of a single-use link; `core.links.sign_in_url` makes the address."""
     now, token = timezone.now(), new_token()
     SignInLink.objects.filter(expires_at__lte=now).delete()
-    SignInLink.objects.create(person=person, token_hash=sha256_hex(token), expires_at=now + LINK_LASTS)
+    SignInLink.objects.create(
+        person=person,
+        token_hash=sha256_hex(token),
+        expires_at=now + LINK_LASTS,
+        made_by=by,
+        made_on_server=by is None,
+    )
     record_setting(f"made a sign-in link for {person.name}", by=by, via=via)
     return token
 
@@ -129,6 +151,22 @@ def set_away(*, person_id: int, until: datetime | None, by: Person, via: Route) 
             via=via,
         )
     return person
+
+
+def _end_their_ways_in(person: Person) -> None:
+    # Sessions are tied to the password's hash, and each unusable one is different.
+    save_fields(person, password=make_password(None))
+    person.tokens.all().delete()
+    person.sign_in_links.all().delete()
+    SignOn.objects.filter(person=person).delete()
+    if person.is_admin:
+        _end_what_they_gave_out(person)
+
+
+def _end_what_they_gave_out(admin: Person) -> None:
+    """They may have kept a link, or invited an address of their own. An unknown maker may be them."""
+    SignInLink.objects.filter(Q(made_by=admin) | Q(made_by=None, made_on_server=False)).delete()
+    SignOn.objects.filter(invited_by=admin, subject="").delete()
 
 
 def _end_their_answers(person: Person, *, by: Person, via: Route) -> None:

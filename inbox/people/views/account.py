@@ -6,21 +6,20 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth import authenticate, update_session_auth_hash
 from django.http import HttpResponse
-from django.utils import timezone
 
 from inbox.config import current
-from inbox.core.errors import Invalid
+from inbox.core.errors import Conflict, Invalid
 from inbox.core.links import base_url
 from inbox.core.vocabulary import Route
 from inbox.core.zones import zone_names
-from inbox.people import forms
+from inbox.people import forms, sessions
 from inbox.people.actions import accounts
 from inbox.people.actions.people import issue_token
-from inbox.web.access import LINK_USED_AT
 from inbox.web.views import FormsView
+from inbox.web.ways_in import is_linked, passwords_are_on
 
-# A forgotten password is reset by a sign-in link, so the old one is not asked for this long after using one.
-_RESET_WINDOW = timedelta(minutes=15)
+# A form that was shown with no field for the old password is accepted for this long after the link was used.
+_OPEN_FORM_LASTS = timedelta(hours=12)
 
 
 class AccountView(FormsView):
@@ -33,8 +32,14 @@ class AccountView(FormsView):
     }
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
+        request = self.request
         return context | {
             "needs_old_password": self._needs_old_password(),
+            "after_link": sessions.stamp(request, "reset"),
+            "is_linked": is_linked(request.user),
+            "link_stamp": sessions.is_recent(request, sessions.SIGNED_IN_AT)
+            and sessions.stamp(request, "link"),
+            "issuer": current().oidc_issuer,
             "zones": zone_names(self.request.user.time_zone),
             "inbox_zone": current().time_zone.key,
             "tokens": self.request.user.tokens.order_by("pk"),
@@ -43,14 +48,13 @@ class AccountView(FormsView):
 
     def do_password(self, old_password: str, password: str, password_again: None) -> HttpResponse:
         request, user = self.request, self.request.user
-        # Through the sign-in backends, so that guesses here are throttled as they are there.
-        if self._needs_old_password() and not authenticate(
-            request, username=user.name, password=old_password
-        ):
-            raise Invalid("That is not your current password.", field="old_password")
+        if not passwords_are_on():
+            raise Conflict("Passwords are turned off in this inbox.")
+        if self._needs_old_password():
+            self._check_old_password(old_password)
         accounts.set_password(person=user, password=password, via=Route.WEB)
         update_session_auth_hash(request, user)
-        request.session.pop(LINK_USED_AT, None)
+        request.session.pop(sessions.LINK_USED_AT, None)
         return self.success("Your password is set. Your other devices are signed out.")
 
     def do_time_zone(self, time_zone: ZoneInfo | None) -> HttpResponse:
@@ -67,5 +71,20 @@ class AccountView(FormsView):
         return self.success("The token is revoked.")
 
     def _needs_old_password(self) -> bool:
-        since_link = timezone.now().timestamp() - self.request.session.get(LINK_USED_AT, 0)
-        return self.request.user.has_usable_password() and since_link > _RESET_WINDOW.total_seconds()
+        """Not just after a sign-in link, which is how a forgotten password is replaced."""
+        request = self.request
+        was_left_open = sessions.is_stamp(request, "reset", request.POST.get("after_link", ""))
+        window = _OPEN_FORM_LASTS if was_left_open else sessions.FRESH_FOR
+        return request.user.has_usable_password() and not sessions.is_recent(
+            request, sessions.LINK_USED_AT, window
+        )
+
+    def _check_old_password(self, typed: str) -> None:
+        if "old_password" not in self.request.POST:
+            raise Invalid(
+                "This form was open for too long, so nothing has changed. "
+                "Use a new sign-in link, or fill in the form below, which now asks for your current password."
+            )
+        # Through the sign-in backends, so that guesses here are throttled as they are there.
+        if not authenticate(self.request, username=self.request.user.name, password=typed):
+            raise Invalid("That is not your current password.", field="old_password")
