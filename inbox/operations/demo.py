@@ -7,6 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from inbox.blockers.actions.answering import give_verdict
+from inbox.blockers.actions.assigning import hand_over
 from inbox.blockers.actions.attachments import upload
 from inbox.blockers.actions.closing import close_blocker, report_check
 from inbox.blockers.actions.decisions import record_decision, reverse_decision
@@ -17,7 +18,7 @@ from inbox.config import current
 from inbox.core.inputs import read
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route, Status
-from inbox.fleet.actions.agents import add_agent
+from inbox.fleet.actions.agents import add_agent, set_owner
 from inbox.fleet.actions.heartbeats import beat
 from inbox.fleet.rules.heartbeats import HeartbeatBody
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role, StandingAnswer
@@ -45,8 +46,12 @@ def fill_with_examples() -> None:
     responders = [person for person in people if person.can_answer]
     fill_history(agents, responders, now)
     _let_an_answer_stand(agents, responders[0])
+    agents["etl-nightly"] = set_owner(
+        agent_id=agents["etl-nightly"].pk, owner=responders[2], by=None, via=Route.COMMAND
+    )
     for waiting in sorted(examples.WAITING, key=lambda waiting: -waiting.hours_old):
         _file(waiting, filer_named(waiting.filer, agents), responders[1], now)
+    _share_the_work(*responders)
     _decide(agents, responders[0], now)
     _escalate(now)
     _staff_the_rota(responders)
@@ -73,6 +78,16 @@ def _let_an_answer_stand(agents: dict[str, Agent], giver: Person) -> None:
         times = ("filed_at", "created_at", "answered_at", "collected_at", "settled_at", "closed_at")
         Blocker.objects.filter(pk=row.pk).update(**_moved_back(ago, *times))
         row.events.update(**_moved_back(ago, "at"))
+
+
+def _share_the_work(ana: Person, ben: Person, mei: Person) -> None:
+    """Ana, who is signed in, has been handed one row, and another waits for her approval."""
+    waiting = Blocker.objects.filter(status=Status.OPEN).order_by("place")
+    handed = waiting.filter(assignee=mei)[0]
+    hand_over(blocker_id=handed.pk, to=ana.name, note="Only you have access to this.", by=mei, via=Route.WEB)
+    row = waiting.get(restricted=True)
+    word = row.options[0]["word"]
+    give_verdict(blocker_id=row.pk, word=word, revision=row.revision, by=ben, via=Route.WEB)
 
 
 def _moved_back(by: timedelta, *columns: str) -> dict[str, object]:

@@ -75,6 +75,8 @@ _REFUND = _filing(
     "MEDIUM", "policy", "HELP-8{n}", "Authority to refund after 30 days",
     **_choose(refund="Pay it all back", credit="Give store credit", deny="Keep to the policy"),
 )  # fmt: skip
+_PAY, *_OTHERWISE = _REFUND["options"]
+_LARGE_REFUND = _REFUND | {"approvers": ["ana", "ben"], "options": [_PAY | {"approvals": 2}, *_OTHERWISE]}
 
 _APOLOGY = """\
 **Subject: Your order was late, and we are sorry**
@@ -152,7 +154,7 @@ WAITING = [
         "Does 'active customer' mean 30 or 90 days?",
         "MEDIUM", "ambiguity", "DATA-61", "Finance and Growth define it differently",
         **_choose(quarter="90 days, as Finance", month="30 days, as Growth"))),
-    Waiting("support-bot", 9, _REFUND, messages=("Have they had a late refund before?", "No, never.")),
+    Waiting("support-bot", 9, _LARGE_REFUND, messages=("Have they had a late refund before?", "No, never.")),
     Waiting("atlas/worktree-1", 1.5, _STAGING_LOGIN, repeats=3),
     Waiting("release-bot", 0.7, {"action": "Accept the app store's new developer terms", "kind": "physical"},
         screenshot=("The developer terms have changed", "The account holder must accept them.")),

@@ -20,7 +20,7 @@ def test_the_demo_has_something_on_every_page_and_sends_nothing(root, admin, clo
     assert [row.id for row in admin.lists()] == [row.id for row in rows]
     assert len(rows) == 13
     marks = ("urgent", "escalated_at", "depends_on", "thin", "repeats")
-    for mark in (*marks, "editable", "links", "attachments", "inputs", "messages"):
+    for mark in (*marks, "editable", "links", "attachments", "inputs", "messages", "assignee"):
         assert any(row[mark] for row in rows), mark
     assert len([row for row in rows if row.key == "release-freeze"]) == 3
     assert not Message.objects.exists()
@@ -30,6 +30,7 @@ def test_the_demo_has_something_on_every_page_and_sends_nothing(root, admin, clo
     assert (len(found.items), len(found.causes), len(found.questions)) == (5, 5, 3)
     assert (len(found.offers), found.standing_uses) == (1, 3)
     for path, said in {
+        "/": "1 of 2 ben approved",
         "/decisions": "Reversed",
         "/standing": "3 uses",
         "/rota": "ben",

@@ -3,10 +3,13 @@
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
+from inbox.management.base import InboxCommand
 from inbox.models import Agent, ApprovalRule, Person
 from tests.support.visitors import Visitor, hidden, words
 from tests.triage.support import (
@@ -97,6 +100,14 @@ def test_an_admin_sets_owners_and_rules_and_others_lose_their_controls(agent, ro
     assert "no rules" in words(
         root.sends("/settings/approvers", do="remove", rule=ApprovalRule.objects.get().pk)
     )
+
+
+def test_the_command_adds_an_agent_with_its_owner_or_not_at_all(bo, monkeypatch):
+    monkeypatch.setattr(InboxCommand, "use_database", lambda self: None)
+    with pytest.raises(CommandError, match="no person named"):
+        call_command("agent", "add", "etl", "--owner", "nobody")
+    call_command("agent", "add", "etl", "--owner", "Bo")
+    assert Agent.objects.get().owner == bo.model
 
 
 def test_an_approval_is_replaced_or_joined_only_as_it_was_seen(agent, person, ana, bo):
