@@ -78,8 +78,10 @@ async function submit(event) {
     if ("secret" in outcome.dataset) showSecretWarning(form.elements.note);
     if (!showProblem(row, outcome)) complain(outcome.dataset.problem);
   }
+  // A refusal may offer buttons, and a tap on one must not be lost while the poll is on its way.
+  if (status === 422) row.ariaBusy = null;
   await poll();
-  row.ariaBusy = null;
+  if (status !== 422) row.ariaBusy = null;
   // The reply has told of the change, as the guard would.
   if (settles && status === 409) forgive(row);
   if (settles && !isOpen(row)) document.getElementById("standing").scrollIntoView({ block: "nearest" });
