@@ -58,13 +58,13 @@ def test_one_reminder_a_day_from_the_next_day_covers_all_rows(agent, person, clo
     notices.clear()
 
     clock.advance(hours=1)
-    assert notices.subjects == ["Reminder: 2 CRITICAL blockers have waited 4 days or more"]
+    assert notices.subjects == ["Reminder: 2 CRITICAL blockers have waited 4 days 18 hours or more"]
     assert first.url in notices.bodies[0]
     assert second.url in notices.bodies[0]
 
     person.answers(first, "done")
     clock.run(step=6 * HOUR, days=1)
-    assert notices.subjects[1:] == [f"Reminder: #{second.id} has waited 5 days"]
+    assert notices.subjects[1:] == [f"Reminder: #{second.id} has waited 5 days 18 hours"]
 
     person.answers(second, "done")
     clock.advance(days=2)

@@ -107,3 +107,11 @@ def test_each_approver_is_shown_and_found_even_once_deactivated(agent, person, n
     for said in ("bo (deactivated)", "for bo", "go by bo and ana"):
         assert said in words(page)
     assert list(line.items())[-2:] == [("assignee", "bo"), ("approved_by", "bo, ana")]
+
+
+def test_an_export_takes_a_date_that_was_picked_and_not_applied(person, open_page):
+    page = open_page(person, "/history")
+    page.fill("[name=from]", "2026-12-01")
+    with page.expect_download() as download:
+        page.get_by_text("Export CSV").click()
+    assert download.value.suggested_filename == "blockers-from-2026-12-01.csv"

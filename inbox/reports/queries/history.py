@@ -49,8 +49,9 @@ def lines(rows: list[Blocker]) -> list[Line]:
     approvals = approvals_of(rows)
 
     def answerers(row: Blocker) -> list[str]:
-        people = [each.person for each in approvals[row.pk]] or [row.answered_by]
-        return [person.name for person in people if person]
+        if approvers := [each.person.name for each in approvals[row.pk]]:
+            return approvers
+        return [row.answered_by.name] if row.answered_by else []
 
     return [Line(row, waited(row), answerers(row)) for row in rows]
 
