@@ -87,7 +87,7 @@ def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     return reply({"items": [shown_to(request.auth, row) for row in as_rows(rows)], "next": following})
 
 
-@router.get("/blockers/{id}", response=schemas.Row)
+@router.get("/blockers/{id}", response=schemas.ReadRow)
 def read_blocker(request: AnyRequest, id: int, wait: Annotated[float, Field(ge=0)] = 0) -> HttpResponse:
     """With `wait`, returns once the row is not open, a person asks back, or the seconds (at most 50) pass."""
     blocker = collecting.read_blocker(blocker_id=id, reader=request.auth, via=Route.API)

@@ -125,9 +125,12 @@ class Proposal(BaseModel):
 
 
 class Row(ListedRow):
-    proposal: Proposal | None = Field(None, description="For people: what the approvals so far are for.")
     body: str | None
     edited_body: str | None = Field(description="The person's text, or null if they changed nothing.")
+
+
+class ReadRow(Row):
+    proposal: Proposal | None = Field(None, description="For people: what the approvals so far are for.")
 
 
 class FiledRow(Row):

@@ -4,7 +4,7 @@ import logging
 from datetime import datetime
 
 from django.db import DatabaseError
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
 from inbox.config import current
@@ -58,4 +58,4 @@ def _nudge_when_a_text_is_due(now: datetime) -> None:
 
 def _may_page_others(waiting: QuerySet[Chain]) -> bool:
     """A named approver is paged even if the rota is empty."""
-    return waiting.filter(blocker__restricted=True).exists() or ApprovalRule.objects.exists()
+    return waiting.filter(Q(blocker__restricted=True) | Exists(ApprovalRule.objects.all())).exists()

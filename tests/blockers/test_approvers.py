@@ -60,6 +60,8 @@ def test_a_word_waits_for_different_people_and_the_agent_gets_all_their_notes(ro
     done = bo.answers(row, "Approve", note="Backed up")
     assert state(done) == ("answered", "approve", ["ana", "bo"])
     assert (done.note, done.answered_by) == ("ana: After 18:00\nbo: Backed up", "bo")
+    assert "**approve** by ana and bo" in agent.brief()
+    done = agent.reads(row)
     assert (
         ana.answers(row, "approve", note="After 18:00")
         == bo.answers(row, "approve", note="Backed up")

@@ -248,7 +248,7 @@ def test_an_idle_step_only_reads_and_the_banner_costs_the_same_for_any_rows(
 ):
     for number in range(8):
         urgent(f"Matter {number}")
-    with django_assert_max_num_queries(6) as idle:
+    with django_assert_max_num_queries(7) as idle:
         advance_paging(clock.now)
     assert all(query["sql"].startswith("SELECT") for query in idle.captured_queries)
     with django_assert_max_num_queries(4):

@@ -50,7 +50,7 @@ def _erase_on(row: Blocker, event: Event, part: str, *, by: Person, via: Route) 
     # An answer that was undone and given again holds the same text twice.
     typed = _typed(event, part)
     alike = (each for each in answers if part in erasable(each) and _typed(each, part) == typed)
-    copies = {event, *alike}
+    copies = {*alike, event}
     for copy in copies:
         _erase_from(copy, part)
     if part == "note" and row.proposal:

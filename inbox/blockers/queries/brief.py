@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from django.db.models import F, Q, QuerySet
 
+from inbox.blockers.queries.approvals import approvals_of
 from inbox.blockers.queries.messages import messages_of
 from inbox.blockers.queries.people import everyone_away_until
 from inbox.blockers.rules import instructions
@@ -15,6 +16,7 @@ from inbox.blockers.rules.options import is_no, match
 from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.markdown import exact, exact_line
+from inbox.core.names import listing
 from inbox.core.state import inbox_state
 from inbox.core.text import shorten
 from inbox.core.vocabulary import UNCLOSED, WITH_ANSWER, Status
@@ -125,7 +127,8 @@ def _subject(row: Blocker, action: str) -> str:
 
 
 def _answer_line(row: Blocker) -> str:
-    person = exact_line(row.answered_by.name) if row.answered_by else "a person"
+    people = [each.person for each in approvals_of([row])[row.pk]] or [row.answered_by]
+    person = exact_line(listing([each.name for each in people if each]) or "a person")
     said = f"answered **{exact_line(row.verdict)}**" if row.verdict else "**sent back**"
     lines = [f"- #{row.pk} {said} by {person}: {_subject(row, row.action)}"]
     if row.missing and not row.is_task:
