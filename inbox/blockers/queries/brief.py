@@ -127,8 +127,8 @@ def _subject(row: Blocker, action: str) -> str:
 
 
 def _answer_line(row: Blocker) -> str:
-    people = [each.person for each in approvals_of([row])[row.pk]] or [row.answered_by]
-    person = exact_line(listing([each.name for each in people if each]) or "a person")
+    approvers = listing([each.person.name for each in approvals_of([row])[row.pk]])
+    person = exact_line(approvers or (row.answered_by.name if row.answered_by else "a person"))
     said = f"answered **{exact_line(row.verdict)}**" if row.verdict else "**sent back**"
     lines = [f"- #{row.pk} {said} by {person}: {_subject(row, row.action)}"]
     if row.missing and not row.is_task:
