@@ -1,6 +1,6 @@
 """The only calls that go upward from one feature to another. Each runs in its caller's transaction."""
 
-from inbox.models import Agent, Blocker, Person
+from inbox.models import Agent, Blocker
 from inbox.notices.callbacks import actions as callbacks
 from inbox.notices.queries import MESSAGE
 from inbox.oncall.actions import paging, texts
@@ -19,7 +19,11 @@ def needs_other_approvers(blocker: Blocker) -> None:
 
 
 def approvers_changed() -> None:
-    texts.reschedule_all()
+    paging.review_all_paging()
+
+
+def approvers_revised(blocker: Blocker) -> None:
+    paging.review_paging(blocker)
 
 
 def answered(blocker: Blocker) -> None:
@@ -32,7 +36,3 @@ def asked_back(blocker: Blocker) -> None:
 
 def agent_may_page(agent: Agent) -> None:
     texts.page_held_rows(agent)
-
-
-def person_may_not_answer(person: Person) -> None:
-    texts.skip_person(person)

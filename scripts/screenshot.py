@@ -44,13 +44,14 @@ def _table(link: str) -> bytes:
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
-        page = browser.new_page(viewport={"width": 1440, "height": 1298}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1440, "height": 1500}, device_scale_factor=1.5)
         page.goto(link)
         with page.expect_navigation():
             page.locator("main button").click()
         page.reload()  # The first page after signing in offers to set a password.
         page.get_by_text("Approve the apology email").click()
         page.wait_for_selector(".carried .body")
+        page.evaluate("scrollTo(0, 0)")
         page.mouse.move(0, 0)
         return page.screenshot()
 

@@ -4,15 +4,14 @@ import logging
 from datetime import datetime
 
 from django.db import DatabaseError
-from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
 from inbox.config import current
 from inbox.core.signals import nudge, nudge_in
-from inbox.models import ApprovalRule, Chain, Message
+from inbox.models import Blocker, Chain, Message
 from inbox.oncall.actions import chain as steps
 from inbox.oncall.actions.texts import reschedule_waiting_for_people
-from inbox.oncall.queries.oncall import reachable_chain
+from inbox.oncall.queries.oncall import chains_for, why_unreachable
 from inbox.oncall.sms import client
 
 logger = logging.getLogger(__name__)
@@ -23,9 +22,8 @@ _ROWS_A_PASS = 100
 
 def advance_paging(now: datetime) -> None:
     """One step of the tick."""
-    waiting = Chain.objects.filter(waits_for_people=True)
-    if current().sms_is_on and waiting.exists() and (reachable_chain(now) or _may_page_others(waiting)):
-        reschedule_waiting_for_people()
+    if current().sms_is_on and (ready := _can_now_page(now)):
+        reschedule_waiting_for_people(ready)
         now = max(now, timezone.now())
     due = Chain.objects.filter(due_at__lte=now).values_list("round", "pk", "blocker_id")
     unpaged_first = sorted(due)
@@ -56,6 +54,10 @@ def _nudge_when_a_text_is_due(now: datetime) -> None:
         nudge_in(max(0.0, (min(times) - timezone.now()).total_seconds()))
 
 
-def _may_page_others(waiting: QuerySet[Chain]) -> bool:
-    """A named approver is paged even if the rota is empty."""
-    return waiting.filter(Q(blocker__restricted=True) | Exists(ApprovalRule.objects.all())).exists()
+def _can_now_page(now: datetime) -> list[int]:
+    """The rows that waited for people, and have someone to page."""
+    waiting = Chain.objects.filter(waits_for_people=True).values("blocker_id")
+    rows = Blocker.objects.filter(pk__in=waiting).only("agent", "project", "kind", "approvers", "proposal")
+    if not rows:
+        return []
+    return [pk for pk, people in chains_for(list(rows), now).items() if not all(map(why_unreachable, people))]

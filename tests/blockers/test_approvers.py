@@ -10,6 +10,8 @@ from inbox.core.errors import Forbidden, Invalid
 from inbox.core.vocabulary import Route
 from inbox.models import Approval, Blocker, BodyText, Event, Role, Secret
 from inbox.people.actions.people import deactivate_person, reactivate_person, set_role
+from inbox.triage import approving
+from inbox.triage.doors import Target
 from tests.support.callers import problem
 
 TWO = [{"word": "approve", "approvals": 2}, "hold", "deny"]
@@ -150,6 +152,15 @@ def test_erasing_reaches_every_copy_of_an_approval(agent, ana, bo, admin, part, 
     assert bool(ana.reads(row).approved_by) == (is_settled or part == "note")
 
 
+def test_erasing_an_edit_that_was_replaced_leaves_the_later_approval(agent, ana, bo, admin):
+    row = agent.files("Send it", options=TWO, body="Draft", editable=True)
+    ana.answers(row, "approve", body="oops")
+    bo.answers(row, "approve", body="Better")
+    event = Event.objects.get(kind=Event.APPROVED, actor="ana")
+    erase(blocker_id=row.id, event_id=event.pk, part="edit", by=admin.model, via=Route.WEB)
+    assert ana.reads(row).approved_by == ["bo"]
+
+
 def test_only_approvers_answer_send_back_or_undo_and_an_admin_is_no_exception(agent, ana, bo, admin):
     row = agent.files("Refund it", options=WORDS, approvers=[" ANA ", "ana"])
     assert row.approvers == ["ana"]
@@ -234,6 +245,16 @@ def test_a_rule_holds_at_once_for_open_rows_and_lifting_it_settles_nothing(agent
     remove_rule(rule_id=strict.pk, by=admin.model, via=Route.WEB)
     assert (agent.reads(row).status, agent.reads(row).approvals_needed) == ("open", 1)
     assert state(bo.answers(row, "approve")) == ("answered", "approve", ["bo"])
+
+
+def test_an_approval_and_its_note_still_count_after_the_rule_is_lifted(agent, ana, bo, admin, rule):
+    row, strict = agent.files("Migrate", options=WORDS), rule(count=2)
+    ana.answers(row, "approve", note="After 18:00")
+    remove_rule(rule_id=strict.pk, by=admin.model, via=Route.WEB)
+    target = Target(row.id, row.revision)
+    approving.answer(target, "approve", by=bo.model)
+    assert state(done := agent.reads(row)) == ("answered", "approve", ["ana", "bo"])
+    assert done.note == "ana: After 18:00"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import pytest
 from inbox.blockers.actions.approval_rules import set_rule
 from inbox.core.vocabulary import Route
 from inbox.oncall.actions.phones import set_number
+from inbox.oncall.tick import advance_paging
+from inbox.people.actions.people import deactivate_person
 from tests.oncall.conftest import standing
 
 TWO = [{"word": "rotated", "approvals": 2}, "deny"]
@@ -83,3 +85,56 @@ def test_a_text_does_not_undo_an_edit_that_it_did_not_show(ana, bob, urgent, pho
     assert "Nothing was answered" in ana.texts(f"{row.id} rotated")
     assert ana.reads(row).approved_by == ["bob"]
     assert 'answered "deny"' in ana.texts(f"{row.id} deny")
+
+
+@pytest.mark.parametrize("has_rota", [False, True])
+def test_a_row_that_waits_for_its_approver_leaves_the_engine_idle(
+    on_call, new_person, urgent, clock, has_rota, django_capture_on_commit_callbacks
+):
+    on_call("ana", rota=has_rota)
+    new_person("cy")
+    urgent(approvers=["cy"])
+    clock.advance(minutes=1)
+    with django_capture_on_commit_callbacks() as nudges:
+        advance_paging(clock.now)
+    assert nudges == []
+
+
+@pytest.mark.parametrize("change", ["rule", "revision", "deactivation"])
+def test_an_acknowledgement_ends_with_its_givers_right_to_answer(
+    ana, bob, agent, admin, urgent, phones, clock, change
+):
+    row = urgent()
+    phones.take_one(ana)
+    ana.texts(f"{row.id} ack")
+    if change == "rule":
+        set_rule(agent=agent.model, approvers=["bob"], by=None, via=Route.COMMAND)
+    elif change == "revision":
+        assert agent.patch(f"/blockers/{row.id}", {"approvers": ["bob"]}).status_code == 200
+    else:
+        deactivate_person(person_id=ana.model.pk, by=admin.model, via=Route.WEB)
+    clock.advance(seconds=1)
+    phones.take_one(bob)
+
+
+def test_a_new_approver_is_paged_for_a_row_that_nobody_answered(ana, on_call, agent, urgent, phones, clock):
+    cy, row = on_call("cy", rota=False), urgent()
+    for _ in range(2):
+        phones.take_one(ana)
+        clock.advance(minutes=10)
+    set_rule(agent=agent.model, approvers=["ana"], by=None, via=Route.COMMAND)
+    clock.advance(seconds=1)
+    assert (standing(row)[0], phones.take()) == ("unanswered", [])
+    set_rule(agent=agent.model, approvers=["ana", "cy"], by=None, via=Route.COMMAND)
+    clock.advance(seconds=1)
+    phones.take_one(cy)
+
+
+def test_a_late_first_approval_pages_the_others_again(ana, bob, urgent, phones, clock):
+    row = urgent(options=TWO)
+    for _ in range(4):
+        clock.advance(minutes=10)
+    assert (standing(row)[0], len(phones.take())) == ("unanswered", 4)
+    ana.texts(f"{row.id} rotated")
+    clock.advance(seconds=1)
+    phones.take_one(bob)

@@ -80,9 +80,11 @@ def give_verdict(
     option = options.match(blocker.options, word)
     verdict, added = option["word"], _read_additions(blocker, word, values or {}, edit)
     outcome: dict[str, object] = {"verdict": verdict, "note": note}
-    if policy.needed(option) > 1:
-        if span:
-            raise standing.cannot_stand("a word that needs several approvals")
+    if span and policy.needed(option) > 1:
+        raise standing.cannot_stand("a word that needs several approvals")
+    # After a rule was lowered, one approval is enough, and those that were given still count.
+    confirms = blocker.proposal and blocker.proposal["terms"] == _terms(verdict, added)
+    if policy.needed(option) > 1 or confirms:
         if not (given := _approve(blocker, option, note, added, by=by, via=via)):
             return blocker
         outcome |= {"note": all_notes(given), "proposal": blocker.proposal | _SPENT}

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from inbox import hooks
 from inbox.blockers.actions import approvals, attachments, lifecycle
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.queries.blockers import earlier_questions
@@ -65,6 +66,7 @@ def _digest_before_a_retry(row: Blocker, body: EditBody) -> str:
 def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Route) -> None:
     """The one way to change what a locked, open row asks. A new digest is a new revision."""
     columns = Blocker.columns_of(question)
+    has_other_approvers = question.approvers != row.approvers
     if question.digest != row.digest:
         before = row.question(question.digest_key)
         earlier = {"revision": row.revision, **before.parts, "exact": before.exact, "hidden": before.hidden}
@@ -78,6 +80,8 @@ def set_question(row: Blocker, question: Question, *, by: Filer | None, via: Rou
     if "revision" in columns:
         approvals.require_reachable(row)
         approvals.clear(row, "the question changed", by=by, via=via)
+    if has_other_approvers:
+        hooks.approvers_revised(row)
     keep_carried(row, question)
 
 

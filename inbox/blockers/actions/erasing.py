@@ -57,7 +57,7 @@ def _erase_on(row: Blocker, event: Event, part: str, *, by: Person, via: Route) 
         # Such a row's note is made of all its approvers' notes.
         if row.approvals.filter(note=typed).update(note=ERASED):
             save_fields(row, note=all_notes(approvals_of([row])[row.pk]) if row.answered_at else "")
-    elif part != "message" and row.is_open:
+    elif row.is_open and answers and answers[-1] in copies:
         approvals.clear(row, "a part of it was erased", by=by, via=via)
     elif row.answered_at is not None and answers[-1] in copies:
         if part == "note":

@@ -3,13 +3,18 @@
 from django.utils import timezone
 
 from inbox.blockers.actions.approvals import require_approver
-from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
+from inbox.blockers.actions.locking import blockers_for_update, lock_blocker, require_open, require_responder
+from inbox.blockers.queries.approvals import Team
 from inbox.core.errors import Conflict
 from inbox.core.events import record_event
 from inbox.core.signals import nudge
 from inbox.core.transactions import atomic_write, save_fields
-from inbox.core.vocabulary import Route
+from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Chain, Event, PageState, Person
+from inbox.oncall.actions.chain import ROUNDS
+from inbox.oncall.actions.texts import reschedule
+from inbox.oncall.queries.limits import pages_for
+from inbox.oncall.queries.oncall import chain_for, why_unreachable
 
 
 def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:
@@ -32,14 +37,36 @@ def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:
     nudge()
 
 
-def page_on(blocker: Blocker) -> None:
-    """For an urgent row whose approvals have changed, and are not enough. That ends an acknowledgement."""
-    chain = blocker.chains.latest("pk")
+def page_on(blocker: Blocker, *, anew: bool = True) -> None:
+    """For an urgent row that needs other people. That ends an acknowledgement.
+
+    With `anew`, people who have had all their turns get one more.
+    """
     # The same chain, since a new one would count as the question being asked again.
-    save_fields(chain, live=True, due_at=timezone.now(), waits_for_people=False)
+    chain = blocker.chains.latest("pk")
+    round_ = chain.round + (anew and chain.round >= ROUNDS)
+    save_fields(chain, live=True, round=round_, due_at=timezone.now(), waits_for_people=False)
     if blocker.page_state in (PageState.ACKED, PageState.UNANSWERED):
         save_fields(blocker, page_state=PageState.PAGING, page_note="About to page another approver.")
     nudge()
+
+
+def review_paging(blocker: Blocker) -> None:
+    """After a change in who may answer a locked, open row."""
+    if blocker.page_state == PageState.ACKED and not _acknowledged_by(blocker):
+        page_on(blocker)
+    elif blocker.page_state == PageState.UNANSWERED:
+        paged = set(pages_for(blocker.pk).values_list("text__person_id", flat=True))
+        others = (each for each in chain_for(blocker, timezone.now()) if each.pk not in paged)
+        if not all(map(why_unreachable, others)):
+            page_on(blocker, anew=False)
+    elif blocker.urgent:
+        reschedule(blocker.chains.all())
+
+
+def review_all_paging() -> None:
+    for blocker in blockers_for_update().filter(status=Status.OPEN, urgent=True).order_by("pk"):
+        review_paging(blocker)
 
 
 def stop_paging(blocker: Blocker) -> None:
@@ -77,10 +104,12 @@ def _show_acknowledged(blocker: Blocker, name: str) -> None:
 
 
 def _acknowledged_by(blocker: Blocker) -> str:
-    """It lasts until the row reopens or gains an approval, even if the row stops being urgent in between."""
-    last = (
-        blocker.events.filter(kind__in=(Event.ACKED, Event.REOPENED, Event.UNDONE, Event.APPROVED))
-        .order_by("pk")
-        .last()
-    )
-    return last.actor if last and last.kind == Event.ACKED else ""
+    """It lasts until the row reopens or gains an approval, or its giver may no longer answer.
+
+    It lasts even if the row stops being urgent in between.
+    """
+    kinds = (Event.ACKED, Event.REOPENED, Event.UNDONE, Event.APPROVED)
+    last = blocker.events.filter(kind__in=kinds).order_by("pk").last()
+    if last is None or last.kind != Event.ACKED:
+        return ""
+    return last.actor if last.actor in [each.name for each in Team().approvers(blocker)] else ""

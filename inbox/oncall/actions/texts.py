@@ -112,12 +112,6 @@ def skip_person(person: Person) -> None:
     reschedule(Chain.objects.filter(due_at__isnull=False, pages__text__person=person))
 
 
-def reschedule_all() -> None:
-    """For a change in who may answer."""
-    lock_paging()
-    reschedule(Chain.objects.all())
-
-
 def page_held_rows(agent: Agent) -> None:
     """For an agent that may now page: its rows that have reached nobody are looked at again."""
     lock_paging()
@@ -125,9 +119,9 @@ def page_held_rows(agent: Agent) -> None:
 
 
 @atomic_write
-def reschedule_waiting_for_people() -> None:
+def reschedule_waiting_for_people(blocker_ids: list[int]) -> None:
     lock_paging()
-    reschedule(Chain.objects.filter(waits_for_people=True))
+    reschedule(Chain.objects.filter(waits_for_people=True, blocker__in=blocker_ids))
 
 
 def lock_available(chains: QuerySet[Chain]) -> QuerySet[Chain]:

@@ -1,6 +1,7 @@
 """Who is on call, who can be texted, and what is wrong with paging."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.db.models import Count
@@ -41,19 +42,19 @@ def reachable_chain(now: datetime) -> list[Person]:
 
 
 def chain_for(row: Blocker, now: datetime) -> list[Person]:
-    """Those of the rota who can help to settle the row, and then its named approvers who are not on it."""
-    team, on_the_rota = Team(), chain_at(now)
-    policy, approved = team.policy(row), {each.person_id for each in approvals_of([row])[row.pk]}
-    named = (
-        []
-        if policy.approvers is None
-        else sorted(team.approvers(row), key=lambda each: not each.is_here(now))
-    )
-    return [
-        person
-        for person in dict.fromkeys([*on_the_rota, *named])
-        if policy.allows(person.name) and person.pk not in approved
-    ]
+    return chains_for([row], now)[row.pk]
+
+
+def chains_for(rows: Sequence[Blocker], now: datetime) -> dict[int, list[Person]]:
+    """For each row: those of the rota who can help to settle it, then its named approvers off the rota."""
+    team, on_the_rota, given = Team(), chain_at(now), approvals_of(rows)
+    found = {}
+    for row in rows:
+        policy, approved = team.policy(row), {each.person_id for each in given[row.pk]}
+        named = [] if policy.approvers is None else team.approvers(row)
+        in_order = dict.fromkeys([*on_the_rota, *sorted(named, key=lambda each: not each.is_here(now))])
+        found[row.pk] = [each for each in in_order if policy.allows(each.name) and each.pk not in approved]
+    return found
 
 
 def phone_of(person: Person) -> Phone:

@@ -172,7 +172,7 @@ def _end_what_they_gave_out(admin: Person) -> None:
 def _end_their_answers(person: Person, *, by: Person, via: Route) -> None:
     approvals.review_pending(by=by, via=via)
     standing.end_those_given_by(person, by=by, via=via)
-    hooks.person_may_not_answer(person)
+    hooks.approvers_changed()
 
 
 def _lock(person_id: int) -> Person:
