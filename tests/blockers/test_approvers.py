@@ -1,15 +1,19 @@
 """Who may answer, and words that need several people."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from inbox.blockers.actions.answering import undo_answer
 from inbox.blockers.actions.approval_rules import remove_rule, set_rule
 from inbox.blockers.actions.erasing import erase
 from inbox.blockers.queries.approvals import Team
+from inbox.blockers.queries.people import waiting_for
 from inbox.core.errors import Forbidden, Invalid
 from inbox.core.vocabulary import Route
 from inbox.models import Approval, Blocker, BodyText, Event, Role, Secret
-from inbox.people.actions.people import deactivate_person, reactivate_person, set_role
+from inbox.people.actions.people import deactivate_person, reactivate_person, set_away, set_role
 from inbox.triage import approving
 from inbox.triage.doors import Target
 from tests.support.callers import problem
@@ -309,3 +313,34 @@ def test_a_rule_ends_the_standing_answers_that_it_forbids_for_good(agent, ana, b
     assert agent.files("Deploy", options=WORDS).standing
     remove_rule(rule_id=rule(**how).pk, by=admin.model, via=Route.WEB)
     assert agent.files("Deploy", options=WORDS).status == "open"
+
+
+def test_a_row_moves_from_the_list_of_one_who_approved_to_those_of_the_others(agent, ana, bo, cy):
+    row = agent.files("Migrate production", options=TWO, approvers=["ana", "bo"], assignee="ana")
+
+    def lists():
+        return [Blocker.objects.filter(waiting_for(each.model)).count() for each in (ana, bo, cy)]
+
+    assert lists() == [1, 0, 0]
+    ana.answers(row, "approve")
+    assert lists() == [0, 1, 0]
+    bo.answers(row, "approve")
+    assert "by ana and bo." in tries(cy, row, "hold").text + tries(ana, row, "hold").text
+
+
+def test_a_rule_that_leaves_too_few_people_beside_another_is_refused(rule, ana, bo):
+    rule(approvers=["ana", "bo"], kinds=["infra", "policy"])
+    rule(agent=None, project="default", approvers=["root"], kinds=["auth"])
+    rule(agent=None, project="elsewhere", approvers=["root"])
+    with pytest.raises(Invalid, match="the one for the agent atlas"):
+        rule(agent=None, project="default", approvers=["root"], kinds=["infra"])
+    assert len(Team().rules) == 3
+
+
+def test_the_brief_says_when_a_rows_approvers_are_away_or_gone(agent, ana, bo, admin):
+    agent.files("Migrate production", approvers=["ana"])
+    until = timezone.now() + timedelta(days=3)
+    set_away(person_id=ana.model.pk, until=until, by=admin.model, via=Route.WEB)
+    assert f"Its approvers are away until {until:%Y-%m-%d}" in str(agent.brief())
+    deactivate_person(person_id=ana.model.pk, by=admin.model, via=Route.WEB)
+    assert "nobody may answer it. Revise its `approvers` or withdraw it" in str(agent.brief())

@@ -10,7 +10,7 @@ from inbox.core.errors import Forbidden, Invalid
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.agents import set_owner
 from inbox.models import Blocker, Event
-from inbox.people.actions.people import set_away
+from inbox.people.actions.people import deactivate_person, set_away
 from tests.support.callers import problem
 
 
@@ -92,3 +92,9 @@ def test_only_an_admin_sends_someone_else_away_and_nobody_into_the_past(person, 
         away(person, days=1, by=bo)
     with pytest.raises(Invalid):
         away(person, days=-1)
+
+
+def test_an_owner_who_has_left_gets_no_new_rows(agent, person, admin):
+    set_owner(agent_id=agent.model.pk, owner=person.model, by=None, via=Route.COMMAND)
+    deactivate_person(person_id=person.model.pk, by=admin.model, via=Route.WEB)
+    assert agent.files("After").assignee is None

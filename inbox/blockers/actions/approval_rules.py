@@ -45,6 +45,11 @@ def set_rule(
     rule = next(alike, ApprovalRule(agent=agent, project=project, kinds=sorts))
     rule.approvers, rule.approvals = names, count
     rule.save()
+    if clashing := Team().clashes_with(rule):
+        raise Invalid(
+            f"Too few people would be named by both this rule and the one {describe(clashing[0])}.",
+            field="approvers",
+        )
     _take_effect(f"set the rule {describe(rule)}", by=by, via=via)
     return rule
 

@@ -1,6 +1,7 @@
 """Whom a row is for. An assignee restricts nothing."""
 
 from inbox.blockers.actions.locking import lock_blocker, require_open, require_responder
+from inbox.blockers.queries.approvals import Team
 from inbox.blockers.queries.people import named
 from inbox.blockers.rules.bodies import AssignBody
 from inbox.core.errors import Invalid
@@ -35,7 +36,9 @@ def hand_over(*, blocker_id: int, to: str | None, by: Person, via: Route, note: 
 def assignee_for(name: str, agent: Agent) -> tuple[int | None, list[str]]:
     """The id of a new row's assignee, and advice. A wrong name must not lose the row."""
     person, problem = _find(name)
-    return person.pk if person else agent.owner_id, [f"{problem}, so it was ignored."] if problem else []
+    if person is None and agent.owner_id:
+        person = next((each for each in Team().responders if each.pk == agent.owner_id), None)
+    return person.pk if person else None, [f"{problem}, so it was ignored."] if problem else []
 
 
 def _find(name: str) -> tuple[Person | None, str]:

@@ -22,7 +22,8 @@ class Team:
 
     @cached_property
     def responders(self) -> list[Person]:
-        return list(Person.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username"))
+        people = Person.objects.filter(is_active=True).exclude(role=Role.VIEWER)
+        return sorted(people, key=lambda person: person.name.casefold())
 
     def policy(self, row: Blocker) -> Policy:
         return self._by_the_rules(agent_id=row.agent_id, project=row.project, kind=row.kind).tightened(
@@ -52,6 +53,19 @@ class Team:
         found = Blocker.objects.only(*read).in_bulk(suspects)
         return [(pk, why) for pk, row in sorted(found.items()) if (why := self.shortfall(row))]
 
+    def clashes_with(self, rule: ApprovalRule) -> list[ApprovalRule]:
+        """The other rules that, with this one, leave some rows too few approvers."""
+        own, projects = Policy().tightened(rule.approvers, rule.approvals), _projects_of(self.rules)
+        return [
+            other
+            for other in self.rules
+            if other.pk != rule.pk
+            and projects[other.pk] == projects[rule.pk]
+            and (None in (other.agent_id, rule.agent_id) or other.agent_id == rule.agent_id)
+            and (not other.kinds or not rule.kinds or set(other.kinds) & set(rule.kinds))
+            and self._is_short(own.tightened(other.approvers, other.approvals))
+        ]
+
     def _by_the_rules(self, *, agent_id: int, project: str, kind: str) -> Policy:
         policy = Policy()
         for rule in self.rules:
@@ -61,6 +75,10 @@ class Team:
 
     def _is_short(self, policy: Policy) -> bool:
         return sum(policy.allows(person.name) for person in self.responders) < policy.approvals
+
+
+def _projects_of(rules: Iterable[ApprovalRule]) -> dict[int, str]:
+    return {rule.pk: rule.agent.project if rule.agent else rule.project for rule in rules}
 
 
 def approvals_of(rows: Iterable[Blocker]) -> defaultdict[int, list[Approval]]:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
+from inbox.blockers.queries.approvals import approvals_of
 from inbox.blockers.queries.digest_key import digest_key
 from inbox.blockers.queries.people import assigned_to
 from inbox.blockers.rules.filing import Filing
 from inbox.blockers.rules.question import CARRIED, SUBJECT, Question
 from inbox.core.errors import Invalid, NotFound
 from inbox.core.inputs import MAX_ID, item_spellings, label
+from inbox.core.names import listing
 from inbox.core.prepared import Prepared, Slot
 from inbox.core.vocabulary import UNCLOSED, WHY_CLOSED, CloseReason, Status
 from inbox.models import Blocker, Filer, Reader
@@ -153,7 +155,8 @@ def how_it_was_settled(blocker: Blocker) -> str:
             f'{blocker} was already answered "{blocker.verdict}" by {blocker.answered_by.name}, in advance.'
         )
     if blocker.answered_by and blocker.verdict:
-        return f'{blocker} was already answered "{blocker.verdict}" by {blocker.answered_by.name}.'
+        names = listing([each.person.name for each in approvals_of([blocker])[blocker.pk]])
+        return f'{blocker} was already answered "{blocker.verdict}" by {names or blocker.answered_by.name}.'
     if blocker.answered_by:
         return f"{blocker} was already sent back by {blocker.answered_by.name}."
     return f"{blocker} is already closed: {WHY_CLOSED[CloseReason(blocker.close_reason)]}."

@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from django.db.models import F, Q, QuerySet
 
-from inbox.blockers.queries.approvals import approvals_of
+from inbox.blockers.queries.approvals import Team, approvals_of
 from inbox.blockers.queries.messages import messages_of
-from inbox.blockers.queries.people import everyone_away_until
+from inbox.blockers.queries.people import away_until
 from inbox.blockers.rules import instructions
 from inbox.blockers.rules.advice import print_command
 from inbox.blockers.rules.options import is_no, match
@@ -78,7 +78,7 @@ def gather(filer: Filer, now: datetime) -> Brief:
         more_open_rows=more_open_rows,
         blocked_items=sorted(items),
         reversals=list(reversals.select_related("reversed_by")[:MAX_ANSWERS]),
-        away_until=everyone_away_until(now),
+        away_until=away_until(Team().responders, now),
         rules=instructions_for_agents(),
     )
 
@@ -86,7 +86,8 @@ def gather(filer: Filer, now: datetime) -> Brief:
 def as_markdown(brief: Brief, now: datetime) -> str:
     items = [f"- {exact_line(item)}" for item in brief.blocked_items[:MAX_LISTED]]
     answers = [_answer_line(row) for row in brief.answers]
-    open_rows = [_open_line(row, now) for row in brief.open_rows]
+    team = Team()
+    open_rows = [_open_line(row, now) + _hindrance(row, team, now) for row in brief.open_rows]
     messages = messages_of(brief.asked_back)
     questions = [_question_line(row, messages[row.pk]) for row in brief.asked_back]
     sections = [
@@ -103,9 +104,8 @@ def as_markdown(brief: Brief, now: datetime) -> str:
 
 def _absence(until: datetime | None) -> Iterator[str]:
     if until:
-        when = until.astimezone(current().time_zone)
         yield (
-            f"Everyone who can answer is away until {when:%Y-%m-%d %H:%M %Z}. Nothing is answered for them: "
+            f"Everyone who can answer is away until {_moment(until)}. Nothing is answered for them: "
             "go on filing, and plan work that needs no answer."
         )
 
@@ -173,6 +173,19 @@ def _open_line(row: Blocker, now: datetime) -> str:
     if row.guidance == "reroute":
         line += "\n  - Escalated, so reroute: spend part of each loop on other permitted ways to the goal."
     return line
+
+
+def _hindrance(row: Blocker, team: Team, now: datetime) -> str:
+    if why := team.shortfall(row):
+        remedy = "Revise its `approvers` or withdraw it" if row.approvers else "An admin has been told"
+        return f"\n  - It cannot be approved now: {exact_line(why)}. {remedy}."
+    if team.policy(row).approvers and (until := away_until(team.approvers(row), now)):
+        return f"\n  - Its approvers are away until {_moment(until)}."
+    return ""
+
+
+def _moment(at: datetime) -> str:
+    return f"{at.astimezone(current().time_zone):%Y-%m-%d %H:%M %Z}"
 
 
 def _reversal_line(decision: Decision) -> str:

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inbox.blockers.queries.blockers import filed_by
-from inbox.blockers.queries.people import anybodys, assigned_to
+from inbox.blockers.queries.people import anybodys, named, waiting_for
 from inbox.core.ids import read_id
 from inbox.core.inputs import item_spellings, label, shown_name
 from inbox.core.masking import mask_credentials
@@ -95,7 +95,7 @@ class Filters:
             rows = rows.filter(filed_by(self.agent))
         if self.assignee:
             is_anybodys = self.assignee == ANYBODY
-            rows = rows.filter(anybodys(timezone.now()) if is_anybodys else assigned_to(self.assignee))
+            rows = rows.filter(anybodys(timezone.now()) if is_anybodys else waiting_for(named(self.assignee)))
         if self.standing:
             rows = rows.filter(standing_answer_id=int(self.standing))
         if self.q:

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from inbox.blockers.queries.approvals import Team
+from inbox.blockers.queries.approvals import Team, approvals_of
 from inbox.core.errors import Invalid
 from inbox.core.inputs import shown_name
-from inbox.models import Person, Role
+from inbox.core.vocabulary import Status
+from inbox.models import Blocker, Person, Role
 
 
 def named(name: str) -> Person | None:
@@ -34,13 +35,25 @@ def assigned_to(name: str) -> Q:
     return Q(assignee=person) if (person := named(name)) else Q(pk__in=[])
 
 
+def waiting_for(person: Person | None) -> Q:
+    """Their own rows, and those that lack their approval. An approval takes an open row off their list."""
+    if person is None:
+        return Q(pk__in=[])
+    team, rows = Team(), Blocker.objects.filter(status=Status.OPEN, proposal__isnull=False)
+    pending = list(rows.only("agent", "project", "kind", "approvers", "proposal"))
+    given = approvals_of(pending)
+    done = {row.pk for row in pending if any(each.person_id == person.pk for each in given[row.pk])}
+    lacking = {row.pk for row in pending if person in team.approvers(row)} - done
+    return (Q(assignee=person) & ~Q(pk__in=done)) | Q(pk__in=lacking)
+
+
 def anybodys(now: datetime) -> Q:
     """Rows with no assignee, or with one who is away or can no longer answer."""
     absent = Person.objects.filter(Q(away_until__gt=now) | Q(is_active=False) | Q(role=Role.VIEWER))
     return Q(assignee=None) | Q(assignee__in=absent)
 
 
-def everyone_away_until(now: datetime) -> datetime | None:
-    """When the first person is back, if nobody who may answer is here."""
-    returns = [person.away_until or now for person in Team().responders]
+def away_until(people: Sequence[Person], now: datetime) -> datetime | None:
+    """When the first of them is back, if none of them is here."""
+    returns = [person.away_until or now for person in people]
     return min(returns) if returns and min(returns) > now else None

@@ -25,7 +25,8 @@ class AgentListView(FormsView):
     form_classes = {"add": AddAgentForm}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        agents = sorted(Agent.objects.all(), key=lambda agent: (agent.is_revoked, agent.name.casefold()))
+        everyone = Agent.objects.select_related("owner")
+        agents = sorted(everyone, key=lambda agent: (agent.is_revoked, agent.name.casefold()))
         return context | {"agents": agents, "projects": sorted({agent.project for agent in agents})}
 
     def do_add(self, callback: str, **fields: Any) -> HttpResponse:

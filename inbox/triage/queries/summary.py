@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db.models import Count, Max, Min, Q
 
+from inbox.blockers.queries.people import waiting_for
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Blocker, Event, Person
 
@@ -36,7 +37,7 @@ def summarise(now: datetime, reader: Person) -> Summary:
         critical=Count("status", filter=Q(impact=Impact.CRITICAL)),
         urgent=Count("status", filter=Q(urgent=True)),
         snoozed=Count("status", filter=Q(snoozed_until__gt=now)),
-        mine=Count("status", filter=Q(assignee=reader) & ~Q(snoozed_until__gt=now)),
+        mine=Count("status", filter=waiting_for(reader) & ~Q(snoozed_until__gt=now)),
         oldest=Min("filed_at"),
     )
     return Summary(**figures, is_new_inbox=not Blocker.objects.exists())

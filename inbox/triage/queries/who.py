@@ -67,15 +67,18 @@ def who_answers(
     found = {}
     for row in rows:
         policy, assignee = team.policy(row), here.get(row.assignee_id or 0, "")
+        may_answer = reader is not None and reader.can_answer and policy.allows(reader.name)
+        has_approved = reader is not None and any(each.person_id == reader.pk for each in given[row.pk])
+        is_theirs = (reader is not None and assignee == reader.name) or (may_answer and bool(row.proposal))
         found[row.pk] = Who(
             assignee=assignee,
-            is_mine=reader is not None and assignee == reader.name,
+            is_mine=is_theirs and not has_approved,
             hand_over=hand_overs.get(row.pk),
-            may_answer=reader is not None and reader.can_answer and policy.allows(reader.name),
+            may_answer=may_answer,
             approvers=[person.name for person in team.approvers(row)],
             several={each["word"]: count for each in row.options if (count := policy.needed(each)) > 1},
             given=given[row.pk],
-            has_approved=reader is not None and any(each.person_id == reader.pk for each in given[row.pk]),
+            has_approved=has_approved,
             shortfall=team.shortfall(row) if row.is_open else "",
         )
     return found

@@ -9,7 +9,7 @@ from django.utils import timezone
 from inbox.blockers.actions.answering import send_back
 from inbox.blockers.actions.assigning import hand_over
 from inbox.blockers.actions.messaging import send_message
-from inbox.blockers.queries.approvals import approvals_of
+from inbox.blockers.queries.approvals import Team, approvals_of
 from inbox.blockers.queries.blockers import get_blocker
 from inbox.blockers.queries.filters import ANYBODY
 from inbox.blockers.queries.standing import covering
@@ -163,7 +163,9 @@ def _assign(target: Target, form: Form, by: Person) -> Done:
     to = None if name == ANYBODY else name
     row = hand_over(blocker_id=target.blocker_id, to=to, note=target.typed.note, by=by, via=Route.WEB)
     said = f"Handed {{rows}} over to {row.assignee.name if row.assignee else 'anybody'}"
-    if row.assignee and not row.assignee.is_here(timezone.now()):
+    if row.assignee and not Team().policy(row).allows(row.assignee.name):
+        said += ", who is no approver and cannot answer"
+    elif row.assignee and not row.assignee.is_here(timezone.now()):
         said += ", who is away. Until they are back, their rows show as anybody’s"
     return Done(f"{said}.", is_news=True)
 
