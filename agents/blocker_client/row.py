@@ -28,6 +28,12 @@ class Option:
     declines: bool | None = None
     approvals: int = 1
 
+    def __repr__(self) -> str:
+        """Stored keys are digests of this, so fields that 0.1 lacked show only where they are set."""
+        later = "" if self.declines is None else f", declines={self.declines!r}"
+        later += "" if self.approvals == 1 else f", approvals={self.approvals!r}"
+        return f"Option(word={self.word!r}, meaning={self.meaning!r}, fixes={self.fixes!r}{later})"
+
     @property
     def is_no(self) -> bool:
         return self.word.casefold() in _NOES if self.declines is None else self.declines

@@ -28,7 +28,7 @@ MARKS = dict.fromkeys([*JOBS, *THROTTLES, "new-rows-since"], "") | {
     "waiters:00ff00ff00ff00ff": "20",
 }
 EXPECTED = {
-    "InboxState": [[1, MARKS["team-rules"], MARKS["serving"], "2026-02-28", AT]],
+    "InboxState": [[1, MARKS["team-rules"], MARKS["serving"], "2026-02-28", AT, ""]],
     "LastRun": [[job, AT] for job in JOBS],
     "PendingEscalation": [[1]],
     "ChannelResult": [["0123456789abcdef", AT, ""], ["1", AT, MARKS["result:callback:1"]]],

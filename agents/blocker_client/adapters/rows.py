@@ -77,8 +77,8 @@ def _send(client: Client, wording: Shown, idempotency_key: str) -> Row:
 
 
 def _second_key(call: Call, wording: Shown) -> str:
-    # Earlier versions made it in this way, when an option had no `declines`.
-    return digest(call.id, wording.action, repr(wording.fields).replace(", declines=None)", ")"))
+    # Earlier versions made it in this way.
+    return digest(call.id, wording.action, repr(wording.fields))
 
 
 def _current(call: Call) -> Shown:
