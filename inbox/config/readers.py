@@ -144,3 +144,31 @@ def twilio_sender(text: str) -> str:
             "must be a number with its country code, such as +12025550123, or a service id (MG...)"
         )
     return number
+
+
+def telegram_token(text: str) -> str:
+    """It goes into an address, where Telegram's own examples write `bot` before it."""
+    if not re.fullmatch(r"[0-9]+:[\w-]+", token := text.removeprefix("bot"), re.ASCII):
+        raise ValueError("must be the token from BotFather: digits, a colon and letters")
+    return token
+
+
+def slack_bot_token(text: str) -> str:
+    return _slack_token(text, "xoxb-", "Bot User OAuth Token")
+
+
+def slack_app_token(text: str) -> str:
+    return _slack_token(text, "xapp-", "app-level token")
+
+
+def _slack_token(text: str, start: str, name: str) -> str:
+    if not re.fullmatch(rf"{start}[\w.-]+", text, re.ASCII):
+        raise ValueError(f"must be the Slack app's {name}, which starts with {start}")
+    return text
+
+
+def slack_channel(text: str) -> str:
+    """A copied link to the channel ends with its id."""
+    if not re.fullmatch(r"#?[\w.-]{1,79}", name := text.rstrip("/").rpartition("/archives/")[2]):
+        raise ValueError("must be a channel's id, such as C0123ABCD, or its name")
+    return name

@@ -46,6 +46,14 @@ class Config:
     twilio_auth_token: str = _setting("TWILIO_AUTH_TOKEN", str, "", secret=True)
     twilio_from: str = _setting("TWILIO_FROM", readers.twilio_sender, "")
     twilio_api_url: str = _setting("INBOX_TWILIO_API_URL", readers.web_address, "")
+    telegram_token: str = _setting("INBOX_TELEGRAM_TOKEN", readers.telegram_token, "", secret=True)
+    telegram_api_url: str = _setting(
+        "INBOX_TELEGRAM_API_URL", readers.web_address, "https://api.telegram.org"
+    )
+    slack_bot_token: str = _setting("INBOX_SLACK_BOT_TOKEN", readers.slack_bot_token, "", secret=True)
+    slack_app_token: str = _setting("INBOX_SLACK_APP_TOKEN", readers.slack_app_token, "", secret=True)
+    slack_channel: str = _setting("INBOX_SLACK_CHANNEL", readers.slack_channel, "")
+    slack_api_url: str = _setting("INBOX_SLACK_API_URL", readers.web_address, "https://slack.com/api")
     oidc_issuer: str = _setting("INBOX_OIDC_ISSUER", readers.issuer, "")
     oidc_client_id: str = _setting("INBOX_OIDC_CLIENT_ID", str, "")
     oidc_client_secret: str = _setting("INBOX_OIDC_CLIENT_SECRET", str, "", secret=True)
@@ -68,6 +76,16 @@ class Config:
     @property
     def sms_is_partly_set_up(self) -> bool:
         return 0 < len(self.twilio_unset) < len(TWILIO_SETTINGS)
+
+    @property
+    def chat_services(self) -> list[str]:
+        """Those that are on."""
+        needs = {"slack": self.slack_bot_token and self.slack_app_token, "telegram": self.telegram_token}
+        return [name for name, is_set in needs.items() if is_set]
+
+    @property
+    def can_page(self) -> bool:
+        return self.sms_is_on or bool(self.chat_services)
 
     @property
     def sign_on_is_on(self) -> bool:

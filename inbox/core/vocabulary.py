@@ -57,6 +57,8 @@ class Route(StrEnum):
     API = "api"
     WEB = "web"
     SMS = "sms"
+    SLACK = "slack"
+    TELEGRAM = "telegram"
     MCP = "mcp"
     CALLBACK = "callback"
     COMMAND = "command"

@@ -1,6 +1,7 @@
 from django.db import models
 
 from inbox.models.blockers import Blocker
+from inbox.models.columns import partial_index
 
 
 class Event(models.Model):
@@ -41,6 +42,8 @@ class Event(models.Model):
     SETTINGS = "settings"
 
     MESSAGES = (ASKED, REPLIED)
+    # These change nothing that a chat message shows.
+    NO_NEWS = (REPEATED, CHECKED, COLLECTED, PAGING, NOTICED, CALLBACK, SECRET_READ, DECISION)
     ENDING_A_WAIT = (ANSWERED, RETURNED, CLOSED, ASKED)
 
     blocker = models.ForeignKey(Blocker, models.CASCADE, null=True, related_name="events")
@@ -51,3 +54,7 @@ class Event(models.Model):
     detail = models.TextField(default="")  # for the row's history, in words
     question = models.JSONField(null=True)  # of a revision: the earlier question whole, with its number
     answer = models.JSONField(null=True)  # of a verdict: its `values`, and the keys of its `edit` and `body`
+    news = models.BooleanField(null=True)  # true until chat has caught up with it
+
+    class Meta:
+        indexes = [partial_index("event_news", "id", news=True)]

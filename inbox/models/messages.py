@@ -5,9 +5,11 @@ class Message(models.Model):
     """Something to send. It is stored with the change that caused it, and the engine delivers it."""
 
     class Channel(models.TextChoices):
-        SMS = "sms"
+        SMS = "sms", "SMS"
         NOTICE = "notice"
         CALLBACK = "callback"
+        SLACK = "slack"
+        TELEGRAM = "telegram"
 
     class State(models.TextChoices):
         PENDING = "pending"

@@ -50,6 +50,8 @@ class Phone(models.Model):
     # Why texts to this number fail, while the cause lasts.
     fault = models.TextField(default="")
     fault_code = models.IntegerField(null=True)
+    # Rises with each sign that texts would arrive again. Pages that failed before it are tried anew.
+    recoveries = models.IntegerField(default=0)
 
     # A number that awaits its code. The code is derived from the seed and the secret key, and never stored.
     new_number = models.CharField(max_length=20, default="")
@@ -75,7 +77,7 @@ class DeliveryStatus(models.TextChoices):
 
 
 class Text(models.Model):
-    """One SMS. Its message tracks the handing to Twilio; this tracks the way to the phone."""
+    """One SMS, or one page by chat. Its message tracks the handing over; this tracks the way to the phone."""
 
     PAGE = "page"
     CODE = "code"
@@ -85,7 +87,9 @@ class Text(models.Model):
 
     message = models.OneToOneField(Message, models.CASCADE, related_name="text")
     person = models.ForeignKey(Person, models.CASCADE, related_name="+", db_index=False)
-    number = models.CharField(max_length=20)
+    channel = models.CharField(max_length=16, default=Message.Channel.SMS.value)
+    number = models.CharField(max_length=32)  # or a chat account's id
+    way = models.CharField(max_length=16, default="")  # the key of the Way that a page took
     purpose = models.CharField(max_length=8)
     fate = models.CharField(max_length=16, choices=DeliveryStatus.choices, default=DeliveryStatus.WAITING)
     copies = models.IntegerField(default=0)  # tries that went out, or may have

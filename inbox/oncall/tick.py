@@ -11,7 +11,8 @@ from inbox.core.signals import nudge, nudge_in
 from inbox.models import Blocker, Chain, Message
 from inbox.oncall.actions import chain as steps
 from inbox.oncall.actions.texts import reschedule_waiting_for_people
-from inbox.oncall.queries.oncall import chains_for, why_unreachable
+from inbox.oncall.queries.oncall import chains_for
+from inbox.oncall.queries.ways import why_unreachable
 from inbox.oncall.sms import client
 
 logger = logging.getLogger(__name__)

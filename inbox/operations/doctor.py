@@ -18,7 +18,8 @@ from inbox.core.send_errors import SendFailed
 from inbox.core.state import inbox_state, last_run
 from inbox.engine.health import scheduler_state
 from inbox.models import LastRun, SignOn
-from inbox.oncall.queries.oncall import chain_at, reachable_chain, why_unreachable
+from inbox.oncall.queries.oncall import chain_at, reachable_chain
+from inbox.oncall.queries.ways import why_unreachable
 from inbox.operations import database
 from inbox.people.client import check_provider
 from inbox.web.ways_in import passwords_are_on

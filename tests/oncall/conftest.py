@@ -5,7 +5,7 @@ import pytest
 import time_machine
 
 from inbox.models import Blocker, Event
-from inbox.oncall.queries.oncall import paging_warnings
+from inbox.oncall.queries.warnings import paging_warnings
 from inbox.oncall.sms import client as twilio
 from tests.support.clock import START, Clock
 

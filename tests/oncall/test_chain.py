@@ -11,7 +11,7 @@ from inbox.fleet.actions.agents import configure_agent
 from inbox.models import Agent, Person, Role
 from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.rota import add_override, add_to_rota
-from inbox.oncall.queries.oncall import paging_warnings
+from inbox.oncall.queries.warnings import paging_warnings
 from inbox.oncall.tick import advance_paging
 from inbox.people.actions.people import deactivate_person, set_role
 from tests.oncall.conftest import banner, history, standing, stored

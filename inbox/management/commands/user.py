@@ -12,7 +12,7 @@ from inbox.management.base import InboxCommand, subcommands
 from inbox.models import Person, Role
 from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_to_rota
-from inbox.oncall.queries.oncall import why_unreachable
+from inbox.oncall.queries.ways import why_unreachable
 from inbox.people.actions.people import LINK_LASTS, add_person, issue_sign_in_link, issue_token
 
 

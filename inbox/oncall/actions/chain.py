@@ -24,6 +24,7 @@ from inbox.notices.actions.notices import post_notice
 from inbox.oncall.actions.texts import claim_once_per_day, lock_available, lock_paging, queue_text
 from inbox.oncall.queries import limits as queries
 from inbox.oncall.queries import oncall
+from inbox.oncall.queries.ways import phone_of, why_unreachable
 from inbox.oncall.rules import limits
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
@@ -115,7 +116,7 @@ class _Run:
         if (
             last.fate in Text.WENT_OUT
             and self.now < patience_ends
-            and not oncall.why_unreachable(last.person)
+            and not why_unreachable(last.person)
             and self._can_help(last.person)
         ):
             return StepResult(PageState.PAGING, f"Paged {self.reached}.", patience_ends)
@@ -164,10 +165,9 @@ class _Run:
         refused = {
             text.person_id
             for text in self.texts
-            if text.error_category is ErrorCategory.SET_UP
-            and (self.reached or oncall.phone_of(text.person).fault)
+            if text.error_category is ErrorCategory.SET_UP and (self.reached or phone_of(text.person).fault)
         }
-        people = [each for each in self.people if each.pk not in refused and not oncall.why_unreachable(each)]
+        people = [each for each in self.people if each.pk not in refused and not why_unreachable(each)]
         taken = {(page.round, page.text.person_id) for page in self.pages}
         this_round = self.chain.round
         rounds = [this_round, this_round + 1] if this_round < ROUNDS or self._in_outage() else [this_round]
@@ -236,7 +236,7 @@ class _Run:
             return self._stopped(oncall.NOBODY_CAN_SETTLE, waits_for_people=True)
         if self.reached:
             return self._stopped("")
-        skipped = [f"{person.name} {why}." for person in people if (why := oncall.why_unreachable(person))]
+        skipped = [f"{person.name} {why}." for person in people if (why := why_unreachable(person))]
         if len(skipped) == len(people):
             return self._stopped(" ".join(skipped) or oncall.NOBODY_ON_CALL, waits_for_people=True)
         return self._stopped(_what_failed(self.texts[-1]))

@@ -14,7 +14,8 @@ from inbox.models import Blocker, Chain, Event, PageState, Person
 from inbox.oncall.actions.chain import ROUNDS
 from inbox.oncall.actions.texts import reschedule
 from inbox.oncall.queries.limits import pages_for
-from inbox.oncall.queries.oncall import chain_for, why_unreachable
+from inbox.oncall.queries.oncall import chain_for
+from inbox.oncall.queries.ways import why_unreachable
 
 
 def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:

@@ -1,22 +1,17 @@
-"""Who is on call, who can be texted, and what is wrong with paging."""
+"""Who is on call, and whom a row pages."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
 from django.db.models import Count
 
 from inbox.blockers.queries.approvals import Team, approvals_of
-from inbox.config import current
-from inbox.core.ids import listed
-from inbox.models import Blocker, Chain, DeliveryStatus, Override, PageState, Person, Phone, RotaMember, Text
+from inbox.models import Blocker, DeliveryStatus, Override, Person, RotaMember, Text
+from inbox.oncall.queries.ways import SMS, why_unreachable
 from inbox.oncall.rules.rota import starting_with
-from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 NOBODY_ON_CALL = "Nobody is on call."
 NOBODY_CAN_SETTLE = "Nobody on the rota can settle it."
-_WOULD_PAGE_NOBODY = "Nobody is on call, so an urgent row would page nobody."
-_ROWS_NAMED = 5
 
 
 def members() -> list[RotaMember]:
@@ -57,70 +52,7 @@ def chains_for(rows: Sequence[Blocker], now: datetime) -> dict[int, list[Person]
     return found
 
 
-def phone_of(person: Person) -> Phone:
-    """Unsaved, if they have never entered a number."""
-    return getattr(person, "phone", None) or Phone(person_id=person.pk)
-
-
-def why_unreachable(person: Person) -> str:
-    """The rest of a sentence that starts with their name, or nothing if they can be paged."""
-    phone = phone_of(person)
-    if not person.is_active:
-        return "is deactivated"
-    if not person.can_answer:
-        return "is a viewer, and cannot answer"
-    if not phone.number:
-        return "has no confirmed phone number"
-    if phone.opted_out:
-        return "has opted out by texting STOP, until they text START"
-    if phone.error_category is ErrorCategory.NUMBER:
-        return f"takes no texts: {phone.fault[0].lower()}{phone.fault[1:].rstrip('.')}"
-    return ""
-
-
-def paging_warnings(now: datetime, *, for_admin: bool) -> list[str]:
-    """Sentences for the banner. An inbox that does not use SMS gets none until a row is urgent."""
-    warnings = _unattended_row_warnings()
-    if not current().sms_is_on:
-        return warnings
-    people = chain_at(now)
-    if not people:
-        # If a row's warning already gives this cause, add the advice to it instead of repeating it.
-        cause = next((said for said in warnings if said.endswith(NOBODY_ON_CALL)), _WOULD_PAGE_NOBODY)
-        warnings = [*(said for said in warnings if said != cause), f"{cause} Add someone to the rota."]
-    for position, person in enumerate(people):
-        # After the first person, warn only about those who have confirmed a number.
-        was_reachable = person.can_answer and phone_of(person).number
-        if (why := why_unreachable(person)) and (position == 0 or was_reachable):
-            warnings.append(f"Unreachable: {person.name} {why}.")
-    faults = set_up_faults()
-    if for_admin:
-        warnings += [f"Texts are failing. {fault}" for fault in faults]
-    elif faults:
-        warnings.append("Texts are failing because of how Twilio is set up. Tell an admin.")
-    return warnings
-
-
-def set_up_faults() -> list[str]:
-    faulty = Phone.objects.exclude(fault="").filter(person__is_active=True)
-    return sorted({phone.fault for phone in faulty if phone.error_category is ErrorCategory.SET_UP})
-
-
 def pages_by_fate() -> dict[str, int]:
     """A text that lists several rows counts once."""
-    counts = Text.objects.filter(purpose=Text.PAGE).values_list("fate").annotate(Count("pk"))
+    counts = Text.objects.filter(purpose=Text.PAGE, channel=SMS).values_list("fate").annotate(Count("pk"))
     return dict.fromkeys(DeliveryStatus.values, 0) | dict(counts)
-
-
-def _unattended_row_warnings() -> list[str]:
-    live = Chain.objects.filter(live=True).values_list(
-        "blocker_id", "blocker__page_state", "blocker__page_note"
-    )
-    unanswered, unpaged = [], defaultdict(list)
-    for pk, state, note in sorted(live):
-        if state == PageState.UNANSWERED:
-            unanswered.append(pk)
-        elif state == PageState.NOT_PAGED:
-            unpaged[note].append(pk)
-    said = {"Paged, and nobody answered.": unanswered, **unpaged}
-    return [f"Urgent {listed(ids, _ROWS_NAMED)}: {note}" for note, ids in said.items() if ids]

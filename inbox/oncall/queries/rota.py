@@ -6,7 +6,8 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from inbox.models import Override, Person, Role, Text
-from inbox.oncall.queries.oncall import members, phone_of, why_unreachable
+from inbox.oncall.queries.oncall import members
+from inbox.oncall.queries.ways import phone_of, why_unreachable
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
 _TEXTS_SHOWN = 5

@@ -10,8 +10,8 @@ from inbox.core.courier import Send
 from inbox.core.transactions import save_fields
 from inbox.models import Blocker, Chain, DeliveryStatus, Message, Page, Text
 from inbox.oncall.actions import phones, texts
-from inbox.oncall.queries import oncall
 from inbox.oncall.queries.limits import throttled_until
+from inbox.oncall.queries.ways import phone_of, why_no_texts
 from inbox.oncall.sms import client
 from inbox.oncall.sms.rules import wording as sms
 
@@ -65,7 +65,7 @@ def _locked_text(message: Message) -> Text:
 
 def _page_body(text: Text, now: datetime) -> str | None:
     person = text.person
-    if oncall.why_unreachable(person) or person.phone.number != text.number:
+    if why_no_texts(person) or person.phone.number != text.number:
         return None
     if (not text.copies and now - text.at > _STALE_AFTER) or throttled_until(person, now, besides=text):
         return None
@@ -84,7 +84,7 @@ def _page_body(text: Text, now: datetime) -> str | None:
 
 
 def _code_or_test_body(text: Text) -> str | None:
-    phone = oncall.phone_of(text.person)
+    phone = phone_of(text.person)
     if text.purpose == Text.TEST:
         return sms.trial_text(f"{links.base_url()}/") if phone.number == text.number else None
     is_wanted = phones.awaits_code(phone) and phone.new_number == text.number

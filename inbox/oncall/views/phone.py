@@ -13,6 +13,7 @@ from inbox.oncall.actions import phones as actions
 from inbox.oncall.forms import CodeForm, PhoneForm
 from inbox.oncall.queries import oncall
 from inbox.oncall.queries import rota as queries
+from inbox.oncall.queries.ways import phone_of
 from inbox.people.queries import one_person
 from inbox.web.views import FormsView
 
@@ -23,7 +24,7 @@ class PhoneView(FormsView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         person = one_person(self.request.user.pk)  # A refused action may have changed the cached phone.
-        phone, texts = oncall.phone_of(person), queries.last_texts(person)
+        phone, texts = phone_of(person), queries.last_texts(person)
         return context | {
             "sms_is_on": current().sms_is_on,
             "region": current().phone_region,

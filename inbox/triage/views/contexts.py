@@ -20,7 +20,8 @@ from inbox.core.links import client_lines, curl_line
 from inbox.core.vocabulary import Impact
 from inbox.engine.health import scheduler_state
 from inbox.models import Blocker
-from inbox.oncall.queries.oncall import on_call_now, paging_warnings
+from inbox.oncall.queries.oncall import on_call_now
+from inbox.oncall.queries.warnings import paging_warnings
 from inbox.triage.queries.summary import inbox_version, summarise
 from inbox.triage.queries.table import read_table
 from inbox.triage.queries.table_rows import as_lines, earlier_answers
