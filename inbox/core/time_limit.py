@@ -12,10 +12,14 @@ _OVERDUE_PER_PEER = 2
 _overdue: dict[Future[Any], str] = {}
 
 
+class NotAttempted(TimeoutError):
+    """The call was never made, because earlier ones to the same peer still hang. So it sent nothing."""
+
+
 def within(seconds: float, call: Callable[[], Result], *, peer: str) -> Result:
     """The call's result, or TimeoutError. An overdue call is left to end on its own."""
     if list(_overdue.values()).count(peer) >= _OVERDUE_PER_PEER:
-        raise TimeoutError
+        raise NotAttempted
     outcome: Future[Result] = Future()
 
     def run() -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from inbox.config import Config, current
 from inbox.core.inputs import label
 from inbox.core.send_errors import Retryability, SendFailed
-from inbox.core.time_limit import within
+from inbox.core.time_limit import NotAttempted, within
 from inbox.oncall.sms.rules.twilio_errors import BAD_CALLBACK, ErrorCategory, error_category_of, explain
 
 Result = TypeVar("Result")
@@ -105,6 +105,10 @@ def _call(request: Callable[[Any], Result], config: Config, *, peer: str) -> Res
         return within(TIME_LIMIT_SECONDS, lambda: request(client), peer=f"twilio {peer}")
     except TwilioRestException as refusal:
         raise _refused(refusal.status, refusal.code, str(refusal.msg)) from None
+    except NotAttempted:
+        raise SendFailed(
+            "Not tried, since earlier calls to Twilio still hang.", Retryability.TEMPORARY
+        ) from None
     except (RequestException, TimeoutError) as error:
         if _never_connected(error):
             raise SendFailed("Twilio could not be reached.", Retryability.TEMPORARY) from None
