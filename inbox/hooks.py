@@ -1,6 +1,7 @@
 """The only calls that go upward from one feature to another. Each runs in its caller's transaction."""
 
-from inbox.models import Agent, Blocker
+from inbox.chat.actions import posting
+from inbox.models import Agent, Blocker, Person
 from inbox.notices.callbacks import actions as callbacks
 from inbox.notices.queries import MESSAGE
 from inbox.oncall.actions import paging, texts
@@ -36,3 +37,8 @@ def asked_back(blocker: Blocker) -> None:
 
 def agent_may_page(agent: Agent) -> None:
     texts.page_held_rows(agent)
+
+
+def tell(person: Person, text: str) -> None:
+    """In their linked chats, if they have any."""
+    posting.tell(person, text)

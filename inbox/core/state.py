@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from django.utils import timezone
+
 from inbox.core.transactions import atomic_write
 from inbox.models import InboxState, LastRun, ThrottleHit
 
@@ -30,3 +32,12 @@ def record_run(job: LastRun.Job, *, at: datetime) -> None:
 def record_throttle_hit(key: str, *, at: datetime) -> None:
     ThrottleHit.objects.filter(at__lte=at - _DAY).delete()
     ThrottleHit.objects.create(key=key, at=at)
+
+
+def claim_once_per_day(what: str) -> bool:
+    """True at most once in 24 hours for each `what`. The caller holds a lock."""
+    now = timezone.now()
+    if ThrottleHit.objects.filter(key=what, at__gt=now - _DAY, at__lte=now).exists():
+        return False
+    record_throttle_hit(what, at=now)
+    return True

@@ -185,5 +185,10 @@ class Migration(migrations.Migration):
                 condition=models.Q(("kind", "draft")), fields=["created_at"], name="post_drafts"
             ),
         ),
+        migrations.AddField(
+            model_name="chain",
+            name="ways",
+            field=models.CharField(default="", max_length=64),
+        ),
         migrations.RunPython(wake_unpaged_rows, migrations.RunPython.noop),
     ]

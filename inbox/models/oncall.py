@@ -103,6 +103,15 @@ class Text(models.Model):
         indexes = [models.Index(fields=["person", "at"], name="text_to_person")]
 
     @property
+    def is_sms(self) -> bool:
+        return self.channel == Message.Channel.SMS
+
+    @property
+    def in_words(self) -> str:
+        """To start a sentence with."""
+        return f"The {'text' if self.is_sms else f'{self.channel.title()} message'} to {self.person.name}"
+
+    @property
     def error_category(self) -> ErrorCategory | None:
         return error_category_of(self.error_code) if self.fate == DeliveryStatus.FAILED else None
 
@@ -115,7 +124,8 @@ class Chain(models.Model):
     fingerprint = models.CharField(max_length=64)
     live = models.BooleanField(default=True)  # its row is still urgent, open and unacknowledged
     due_at = models.DateTimeField(null=True)  # when the engine next looks at it
-    waits_for_people = models.BooleanField(default=False)  # it goes on once anyone can be texted
+    waits_for_people = models.BooleanField(default=False)  # it goes on once `ways` is out of date
+    ways = models.CharField(max_length=64, default="")  # a hash of how its people could last be paged
     round = models.IntegerField(default=0)  # 0 until the engine has looked at it
     news = models.CharField(max_length=16, default="")  # the purpose of a notice that it is owed
     created_at = models.DateTimeField()

@@ -13,7 +13,7 @@ from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Chain, Event, PageState, Person
 from inbox.oncall.actions.chain import ROUNDS
 from inbox.oncall.actions.texts import reschedule
-from inbox.oncall.queries.limits import pages_for
+from inbox.oncall.queries.limits import pages_by_any_way
 from inbox.oncall.queries.oncall import chain_for
 from inbox.oncall.queries.ways import why_unreachable
 
@@ -57,7 +57,7 @@ def review_paging(blocker: Blocker) -> None:
     if blocker.page_state == PageState.ACKED and not _acknowledged_by(blocker):
         page_on(blocker)
     elif blocker.page_state == PageState.UNANSWERED:
-        paged = set(pages_for(blocker.pk).values_list("text__person_id", flat=True))
+        paged = set(pages_by_any_way(blocker.pk).values_list("text__person_id", flat=True))
         others = (each for each in chain_for(blocker, timezone.now()) if each.pk not in paged)
         if not all(map(why_unreachable, others)):
             page_on(blocker, anew=False)
@@ -74,6 +74,23 @@ def stop_paging(blocker: Blocker) -> None:
     """For an urgent row that is settled, or is no longer urgent. The caller holds the row's lock."""
     _end_chain(blocker)
     save_fields(blocker, page_state=PageState.NONE, page_note="")
+
+
+@atomic_write
+def page_again(*, blocker_id: int, by: Person, via: Route) -> Blocker:
+    """Starts from whoever is on call now, for a row whose paging has come to nothing."""
+    require_responder(by)
+    blocker = lock_blocker(blocker_id)
+    require_open(blocker)
+    if blocker.page_state not in (PageState.NOT_PAGED, PageState.UNANSWERED):
+        why = blocker.page_note or "It is not urgent."
+        raise Conflict(f"{blocker} was not paged again. {why}", code="not_unanswered")
+    _end_chain(blocker)
+    record_event(blocker, Event.PAGING, by=by, via=via, detail=f"{by.name} asked to page again.")
+    start_paging(blocker, reopened=True)
+    # The limit on how often a question may start paging is for agents, and holds only until this is set.
+    blocker.chains.filter(live=True).update(texted_at=timezone.now())
+    return blocker
 
 
 @atomic_write

@@ -12,6 +12,7 @@ from inbox.config import current
 from inbox.core.durations import counted, in_words
 from inbox.core.errors import Conflict, Invalid, TooMany
 from inbox.core.events import record_setting
+from inbox.core.signals import nudge
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
 from inbox.models import Person, Phone, Text
@@ -82,8 +83,11 @@ def set_opted_out(person: Person, opted_out: bool) -> None:
         record_setting(f"texted {'STOP' if opted_out else 'START'}", by=person, via=Route.SMS)
     if opted_out:
         skip_person(person)
-    elif phone.error_category is ErrorCategory.NUMBER:
+        return
+    save_fields(phone, recoveries=phone.recoveries + 1)
+    if phone.error_category is ErrorCategory.NUMBER:
         save_fields(phone, fault="", fault_code=None)
+    nudge()
 
 
 def awaits_code(phone: Phone) -> bool:
@@ -128,6 +132,7 @@ def _read_unused_number(typed: str, person: Person) -> str:
 def _take_number(phone: Phone, number: str, *, by: Person | None, via: Route) -> None:
     Phone.objects.filter(number=number).update(number=None)  # A deactivated person may still hold it.
     save_fields(phone, number=number, opted_out=False, fault="", fault_code=None, **_NO_CODE)
+    save_fields(phone, recoveries=phone.recoveries + 1)
     record_setting(f"set the phone number of {phone.person.name}", by=by, via=via)
 
 

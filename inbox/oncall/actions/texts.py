@@ -6,18 +6,18 @@ what happens to a text only wakes its rows' chains, and the engine draws the con
 
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from inbox.core.events import record_events
 from inbox.core.outbox import enqueue
 from inbox.core.signals import nudge
-from inbox.core.state import record_throttle_hit
+from inbox.core.state import claim_once_per_day
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
-from inbox.models import Agent, Event, Message, PageState, Person, ThrottleHit
+from inbox.models import Agent, Event, Message, PageState, Person
 from inbox.models.oncall import Chain, DeliveryStatus, Phone, Text
 from inbox.notices.actions.notices import post_notice
-from inbox.oncall.rules import limits
+from inbox.oncall.queries.ways import Way
 from inbox.oncall.sms.rules import twilio_errors
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
@@ -27,6 +27,7 @@ _FATE_OF_STATUS = {
     **dict.fromkeys(("delivered", "read"), DeliveryStatus.DELIVERED),
     **dict.fromkeys(("undelivered", "failed", "canceled"), DeliveryStatus.FAILED),
 }
+_CARRIER_CODES_START = 30000
 _STILL_MOVING = [DeliveryStatus.WAITING, DeliveryStatus.UNKNOWN, DeliveryStatus.ACCEPTED, DeliveryStatus.SENT]
 
 
@@ -34,10 +35,34 @@ def lock_paging() -> None:
     advisory_lock("paging")
 
 
-def queue_text(person: Person, *, number: str, purpose: str, due_at: datetime | None = None) -> Text:
-    message = enqueue(Message.Channel.SMS, purpose=purpose, destination=number, payload={}, due_at=due_at)
+def queue_text(person: Person, *, number: str, purpose: str) -> Text:
+    return _queue(person, Message.Channel.SMS, number, purpose=purpose)
+
+
+def queue_page(person: Person, way: Way, *, due_at: datetime | None) -> Text:
+    return _queue(
+        person, Message.Channel(way.channel), way.address, purpose=Text.PAGE, way=way.key, due_at=due_at
+    )
+
+
+def _queue(
+    person: Person,
+    channel: Message.Channel,
+    to: str,
+    *,
+    purpose: str,
+    way: str = "",
+    due_at: datetime | None = None,
+) -> Text:
+    message = enqueue(channel, purpose=purpose, destination=to, payload={}, due_at=due_at)
     return Text.objects.create(
-        message=message, person=person, number=number, purpose=purpose, at=message.created_at
+        message=message,
+        person=person,
+        channel=channel,
+        number=to,
+        way=way,
+        purpose=purpose,
+        at=message.created_at,
     )
 
 
@@ -70,13 +95,14 @@ def advance_status(text: Text, fate: DeliveryStatus) -> None:
     save_fields(text, fate=fate)
     if fate in Text.WENT_OUT and not had_gone_out:
         save_fields(text, at=timezone.now(), error="", error_code=None)
-        record_on_rows(text, f"Texted {name}.")
+        record_on_rows(text, f"Texted {name}." if text.is_sms else f"Paged {name} in {text.channel.title()}.")
+    if text.is_sms and (fate == DeliveryStatus.DELIVERED or (fate in Text.WENT_OUT and not had_gone_out)):
         _clear_faults(text)
     if fate == DeliveryStatus.DELIVERED:
         record_on_rows(text, f"The text to {name} was delivered.")
     elif fate == DeliveryStatus.UNKNOWN:
         save_fields(text, failed_at=timezone.now())
-        record_on_rows(text, f"The text to {name} may or may not have gone out. {text.error}")
+        record_on_rows(text, f"{text.in_words} may or may not have gone out. {text.error}")
     if not had_gone_out:
         reschedule(Chain.objects.filter(pages__text=text))
 
@@ -85,7 +111,7 @@ def fail(text: Text, reason: str, code: int | None) -> None:
     if text.fate not in _STILL_MOVING:
         return
     save_fields(text, fate=DeliveryStatus.FAILED, failed_at=timezone.now(), error=reason, error_code=code)
-    record_on_rows(text, f"The text to {text.person.name} failed. {reason}")
+    record_on_rows(text, f"{text.in_words} failed. {reason}")
     phone = Phone.objects.filter(person_id=text.person_id, number=text.number)
     if text.error_category is ErrorCategory.OPTED_OUT:
         phone.update(opted_out=True)
@@ -130,15 +156,6 @@ def lock_available(chains: QuerySet[Chain]) -> QuerySet[Chain]:
     return Chain.objects.filter(pk__in=list(free.values_list("pk", flat=True)))
 
 
-def claim_once_per_day(what: str) -> bool:
-    """True at most once in 24 hours for each `what`."""
-    now = timezone.now()
-    if ThrottleHit.objects.filter(key=what, at__gt=now - limits.DAY, at__lte=now).exists():
-        return False
-    record_throttle_hit(what, at=now)
-    return True
-
-
 def _clear_faults(text: Text) -> None:
     """Twilio took a text, so this number and the account are worth trying again, also for older rows."""
     for phone in Phone.objects.exclude(fault=""):
@@ -147,9 +164,13 @@ def _clear_faults(text: Text) -> None:
             and phone.fault_code not in twilio_errors.SET_UP_FOR_ONE_NUMBER
         )
         if of_the_account or phone.number == text.number:
-            save_fields(phone, fault="", fault_code=None)
+            # A carrier refuses only what Twilio has taken, so against that only a delivery is proof.
+            is_proof = text.fate == DeliveryStatus.DELIVERED or (phone.fault_code or 0) < _CARRIER_CODES_START
+            save_fields(phone, fault="", fault_code=None, recoveries=phone.recoveries + is_proof)
             reschedule(
                 Chain.objects.filter(
                     pages__text__person=phone.person_id, blocker__page_state=PageState.NOT_PAGED
                 )
             )
+    if text.fate == DeliveryStatus.DELIVERED:
+        Phone.objects.filter(number=text.number).update(recoveries=F("recoveries") + 1)

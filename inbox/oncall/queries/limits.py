@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from inbox.config import current
 from inbox.core.vocabulary import Status
 from inbox.models import Agent, Chain, DeliveryStatus, Page, Person, Text
+from inbox.oncall.queries.ways import SMS, Way
 from inbox.oncall.rules import limits
 from inbox.oncall.rules.limits import Limit
 
@@ -14,22 +15,24 @@ from inbox.oncall.rules.limits import Limit
 LOOK_AGAIN = timedelta(minutes=1)
 
 
-def recent_texts(person: Person, *, since: datetime) -> QuerySet[Text]:
-    return Text.objects.filter(person=person, purpose=Text.PAGE, at__gt=since)
+def recent_texts(person: Person, *, since: datetime, channel: str = SMS) -> QuerySet[Text]:
+    return Text.objects.filter(person=person, purpose=Text.PAGE, channel=channel, at__gt=since)
 
 
-def gathering_text(person: Person, now: datetime) -> Text | None:
+def gathering_text(person: Person, way: Way, now: datetime) -> Text | None:
     """A queued page whose body is not written yet, so more rows can be added to it."""
-    waiting = recent_texts(person, since=now - LOOK_AGAIN).filter(
-        fate=DeliveryStatus.WAITING, number=person.phone.number
+    waiting = recent_texts(person, since=now - LOOK_AGAIN, channel=way.channel).filter(
+        fate=DeliveryStatus.WAITING, number=way.address
     )
     return waiting.filter(pages__revision=None, message__tries=0).first()
 
 
-def throttled_until(person: Person, now: datetime, *, besides: Text | None = None) -> datetime | None:
+def throttled_until(
+    person: Person, now: datetime, *, channel: str, besides: Text | None = None
+) -> datetime | None:
     """A queued text counts towards the limit until it fails."""
     limit = limits.PAGES_TO_A_PERSON
-    texts = list(recent_texts(person, since=now - limit.window))
+    texts = list(recent_texts(person, since=now - limit.window, channel=channel))
     sent = [text.at for text in texts for _ in range(text.copies)]
     on_the_way = [
         now for text in texts if text.fate == DeliveryStatus.WAITING and not text.copies and text != besides
@@ -39,12 +42,12 @@ def throttled_until(person: Person, now: datetime, *, besides: Text | None = Non
     return limit.lifts_at(sent, now) or now + LOOK_AGAIN
 
 
-def capped_until(agent: Agent, now: datetime) -> datetime | None:
+def capped_until(agent: Agent, now: datetime, *, channel: str) -> datetime | None:
     """The cap counts texts, as the bill does: one that lists several of the agent's rows counts once."""
     limit = Limit(current().pages_per_agent_per_day, limits.DAY)
     if not limit.count:
         return None
-    pages = Page.objects.filter(agent=agent, created_at__gt=now - limit.window)
+    pages = Page.objects.filter(agent=agent, created_at__gt=now - limit.window, text__channel=channel)
     billed = pages.filter(Q(text__copies__gt=0) | Q(text__fate=DeliveryStatus.WAITING))
     return limit.lifts_at(dict(billed.order_by("-pk").values_list("text_id", "created_at")).values(), now)
 
@@ -68,7 +71,11 @@ def asked_too_often_until(chain: Chain, now: datetime) -> datetime | None:
 
 
 def pages_for(blocker_id: int) -> QuerySet[Page]:
-    """The blocker's pages that were sent, or may have been."""
+    """The blocker's pages that were texted, or may have been."""
+    return pages_by_any_way(blocker_id).filter(text__channel=SMS)
+
+
+def pages_by_any_way(blocker_id: int) -> QuerySet[Page]:
     pages = Page.objects.filter(chain__blocker_id=blocker_id, revision__isnull=False, text__copies__gt=0)
     return pages.exclude(text__fate=DeliveryStatus.FAILED)
 

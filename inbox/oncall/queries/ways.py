@@ -1,10 +1,12 @@
 """The ways by which a person can be paged now: their phone, and their linked chat accounts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.utils.crypto import salted_hmac
 
 from inbox.config import current
+from inbox.core.tokens import sha256_hex
 from inbox.models import ChatAccount, Message, Person, Phone
 from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
 
@@ -43,6 +45,10 @@ def ways_to(person: Person) -> list[Way]:
     if current().sms_is_on and not why_no_texts(person):
         ways.insert(0, Way(SMS, str(person.phone.number), person.phone.recoveries))
     return ways
+
+
+def hash_of(ways: Iterable[Way]) -> str:
+    return sha256_hex(" ".join(sorted(way.key for way in ways)))
 
 
 def phone_of(person: Person) -> Phone:

@@ -1,0 +1,1 @@
+"""Slack and Telegram: two doors onto the queue."""
