@@ -9,7 +9,18 @@ from inbox.models.decisions import Decision
 from inbox.models.events import Event
 from inbox.models.heartbeats import Heartbeat, Outage
 from inbox.models.messages import Message
-from inbox.models.oncall import Chain, DeliveryStatus, Override, Page, Phone, Reply, Rota, RotaMember, Text
+from inbox.models.oncall import (
+    Chain,
+    DeliveryStatus,
+    Override,
+    Page,
+    Phone,
+    Reply,
+    Rota,
+    RotaMember,
+    ShiftNews,
+    Text,
+)
 from inbox.models.people import Person, PersonalToken, Role, SignInLink, SignOn
 from inbox.models.secrets import Secret
 from inbox.models.standing import StandingAnswer

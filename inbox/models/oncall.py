@@ -43,6 +43,15 @@ class Override(models.Model):
     ends_at = models.DateTimeField(db_index=True)
 
 
+class ShiftNews(models.Model):
+    """A change gave someone time on call. Their pages say so until they dismiss it or it stops being true."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    cause = models.TextField()
+    moment = models.DateTimeField()  # the first that they gained
+    starts_at = models.DateTimeField()  # of the stint that holds it
+
+
 class Phone(models.Model):
     person = models.OneToOneField(Person, models.CASCADE, related_name="phone")
     number = models.CharField(max_length=20, unique=True, null=True)  # confirmed, in E.164
@@ -90,6 +99,7 @@ class Text(models.Model):
     channel = models.CharField(max_length=16, default=Message.Channel.SMS.value)
     number = models.CharField(max_length=32)  # or a chat account's id
     way = models.CharField(max_length=16, default="")  # the key of the Way that a page took
+    sender = models.CharField(max_length=16, default="")  # a hash of the Twilio settings at its last try
     purpose = models.CharField(max_length=8)
     fate = models.CharField(max_length=16, choices=DeliveryStatus.choices, default=DeliveryStatus.WAITING)
     copies = models.IntegerField(default=0)  # tries that went out, or may have
