@@ -109,13 +109,34 @@ def impacts_and_kinds(text: str) -> frozenset[str]:
 def notify_urls(text: str) -> tuple[str, ...]:
     import apprise  # Slow to import, so only an inbox that has channels pays for it.
 
-    urls = tuple(dict.fromkeys(url.rstrip(",") for url in text.split() if url != ","))
+    urls = tuple(dict.fromkeys(url for word in text.split() for url in _joined_urls(word)))
     for position, url in enumerate(urls, 1):
         if apprise.Apprise.instantiate(url) is None:
             raise ValueError(
                 f"must hold Apprise URLs separated by spaces, and Apprise cannot read URL {position}"
             )
     return urls
+
+
+def _joined_urls(word: str) -> list[str]:
+    """Like Apprise, splits at a comma or semicolon before a scheme. A link in a parameter stays whole."""
+    first, *rest = re.split(r"([,;]+)(?=[A-Za-z0-9]{1,32}://)", word.rstrip(","))
+    urls = [first]
+    for joint, piece in zip(rest[::2], rest[1::2], strict=True):
+        if "?" in urls[-1] and not _names_a_service(piece):  # As in ntfy's ?actions=view,Open,https://...
+            urls[-1] += joint + piece
+        else:
+            urls.append(piece)
+    return [url for url in urls if url.strip(";")]
+
+
+def _names_a_service(url: str) -> bool:
+    from apprise.plugins import N_MGR, url_to_dict
+
+    scheme = url.partition(":")[0].lower()
+    if scheme in ("http", "https"):  # Apprise takes some services' own webhook addresses.
+        return url_to_dict(url) is not None  # type: ignore[no-untyped-call]
+    return scheme in N_MGR
 
 
 def networks(text: str) -> tuple[str, ...]:
