@@ -18,7 +18,7 @@ run: .venv/.server
 test: .venv/.dev
 	$(PYTEST) -m 'not slow'
 
-test-slow: .venv/.dev .venv/.provider test-agents
+test-slow: .venv/.dev .venv/.provider .venv/.ntfy test-agents
 	$(PYTEST) -m 'slow and not coding_agent'
 	TEST_DATABASE=postgres $(PYTEST) -m database
 
@@ -61,3 +61,9 @@ $(BIN)/pip:
 	$(BIN)/python -m venv --clear --without-pip .venv/provider
 	$(BIN)/python -m pip --python .venv/provider install --quiet --no-compile --disable-pip-version-check --requirement $<
 	@touch $@
+
+# Debian 12 has no ntfy. Without micromamba, the tests use one on the PATH, or say that it is missing.
+.venv/.ntfy: | $(BIN)/pip
+	if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/ntfy" --channel conda-forge ntfy=2.21.0 && touch $@; \
+	fi

@@ -5,22 +5,27 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from inbox.blockers.rules.order import own_place
 from inbox.config import current
 from inbox.core.durations import in_words
+from inbox.core.ids import listed
 from inbox.core.links import base_url, blocker_url
 from inbox.core.tokens import sha256_hex
 from inbox.core.vocabulary import Impact, Status
 from inbox.models import Agent, Blocker, ChannelResult, Event, Message
 from inbox.notices.apprise import client as notify
 from inbox.notices.callbacks import client as callback
-from inbox.notices.rules import ROWS_LISTED, Entry, Notice
+from inbox.notices.rules import ONLY_SOME, ROWS_LISTED, Entry, Notice
 
 TEST = "test"  # the purpose of a message from a test button
 MESSAGE = "message"  # the purpose of a callback that carries a question back
 _ROUTINE = (TEST, "digest", "new")
+# Kinds of event, which a row's history reads out as they stand.
+MISSED = "could_not_send_a_notice"
+MADE_UP = "sent_a_notice"
+_ROWS_NAMED = 5
 
 
 def open_rows() -> QuerySet[Blocker]:
@@ -53,16 +58,32 @@ def build_notice(message: Message, now: datetime) -> Notice | None:
     still_open = [pk for _, pk, status in sorted(found) if status == Status.OPEN]
     if payload["about"] and not still_open:
         return None
-    listed = still_open[:ROWS_LISTED]
-    rows = Blocker.objects.select_related("agent").defer("attempted", "missing").in_bulk(listed)
+    shown = still_open[:ROWS_LISTED]
+    rows = Blocker.objects.select_related("agent").defer("attempted", "missing").in_bulk(shown)
     return Notice(
         subject=payload["subject"],
         lines=payload["lines"],
-        entries=[_entry(rows[pk], now) for pk in listed],
-        unlisted=len(still_open) - len(listed) + payload.get("unlisted", 0),
+        entries=[_entry(rows[pk], now) for pk in shown],
+        unlisted=len(still_open) - len(shown) + payload.get("unlisted", 0),
         table_link=f"{base_url()}/",
-        is_warning=message.purpose not in _ROUTINE,
+        is_warning=is_warning(message),
     )
+
+
+def is_warning(message: Message) -> bool:
+    return message.purpose not in _ROUTINE
+
+
+def warned_rows() -> QuerySet[Any]:
+    """The rows that warnings are about, with the last word in their history on how a warning fared."""
+    last = Event.objects.filter(blocker=OuterRef("pk"), kind__in=(MISSED, MADE_UP)).order_by("-pk")[:1]
+    rows = open_rows().filter(Q(urgent=True) | Q(escalated_at__isnull=False))
+    return rows.annotate(last_kind=Subquery(last.values("kind")), last_said=Subquery(last.values("detail")))
+
+
+def missed_rows() -> list[int]:
+    """Those whose last warning no channel has taken."""
+    return list(warned_rows().filter(last_kind=MISSED).values_list("pk", flat=True))
 
 
 def _entry(row: Blocker, now: datetime) -> Entry:
@@ -106,6 +127,10 @@ class ChannelStatus:
     is_being_tested: bool
     is_gone: bool = False
 
+    @property
+    def reached_some(self) -> bool:
+        return self.error.startswith(ONLY_SOME)
+
 
 def notify_channels() -> list[ChannelStatus]:
     named = [
@@ -113,6 +138,20 @@ def notify_channels() -> list[ChannelStatus]:
         for number, url in enumerate(current().notify_urls, 1)
     ]
     return _statuses(Message.Channel.NOTICE, named)
+
+
+@dataclass(frozen=True)
+class MissedWarnings:
+    rows: str
+    failing: list[ChannelStatus]
+
+
+def missed_warnings() -> MissedWarnings | None:
+    """For the banner over the table. The rows are not read while every channel works."""
+    ids = [notify.channel_id(url) for url in current().notify_urls]
+    if ChannelResult.objects.filter(pk__in=ids, error="").count() == len(ids) or not (rows := missed_rows()):
+        return None
+    return MissedWarnings(listed(rows, _ROWS_NAMED), [each for each in notify_channels() if each.error])
 
 
 def callbacks() -> list[ChannelStatus]:

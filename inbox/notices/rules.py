@@ -1,13 +1,14 @@
 """What a notice says, and when one is due."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from inbox.core.text import one_line, shorten, visible
 
+ONLY_SOME = "Only some recipients got it."
 ROWS_LISTED = 20
 _SUMMARY_CHARS = 300
 _SHORTEST_SUMMARY = 20
@@ -76,7 +77,7 @@ class Notice:
     def title(self) -> str:
         return plain(self.subject)
 
-    def body(self, limit_chars: int) -> str:
+    def body(self, limit_chars: int, fits: Callable[[str], bool] = lambda body: True) -> str:
         """As much as fits. Rows are dropped from the end, then words; never a link."""
         lead = "\n".join(map(plain, self.lines))
         if not self.entries:
@@ -85,7 +86,7 @@ class Notice:
         texts = [entry.text() for entry in self.entries]
         for listed in range(len(texts), 0, -1):
             body = _paragraphs(lead, *texts[:listed], self._rest(listed))
-            if len(body) <= limit_chars:
+            if len(body) <= limit_chars and fits(body):
                 return body
         first, rest = self.entries[0], self._rest(1)
         room = limit_chars - len(_paragraphs(first.link, rest)) - 1

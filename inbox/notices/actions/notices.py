@@ -32,8 +32,12 @@ def post_notice(*, purpose: str, subject: str, lines: Sequence[str] = (), about:
     it is sent, each with its link; if none of them is still open by then, it is not sent.
     """
     payload = _payload(subject, lines, about)
-    for url in current().notify_urls:
-        enqueue(Message.Channel.NOTICE, purpose=purpose, destination=channel_id(url), payload=payload)
+    copies = [
+        enqueue(Message.Channel.NOTICE, purpose=purpose, destination=channel_id(url), payload=payload).pk
+        for url in current().notify_urls
+    ]
+    if len(copies) > 1:
+        Message.objects.filter(pk__in=copies).update(payload={**payload, "copies": copies})
 
 
 def _payload(subject: str, lines: Sequence[str], ids: Sequence[int]) -> dict[str, Any]:
@@ -77,6 +81,12 @@ def record_result(message: Message, now: datetime) -> None:
     if message.state != Message.State.CANCELLED:
         result = {"at": now, "error": message.error}
         ChannelResult.objects.update_or_create(destination=message.destination, defaults=result)
+
+
+@atomic_write
+def record_reached(message: Message, recipients: list[str]) -> None:
+    """Those of one URL's recipients who have the notice, so that the next try leaves them out."""
+    Message.objects.filter(pk=message.pk).update(payload={**message.payload, "reached": recipients})
 
 
 def prune_channel_results() -> None:

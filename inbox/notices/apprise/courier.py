@@ -6,7 +6,8 @@ from inbox.config import current
 from inbox.core.courier import Send
 from inbox.core.send_errors import Retryability, SendFailed
 from inbox.models import Message
-from inbox.notices.actions.notices import record_result, without_retries_if_test
+from inbox.notices.actions.missed import follow_up
+from inbox.notices.actions.notices import record_reached, record_result, without_retries_if_test
 from inbox.notices.apprise import client
 from inbox.notices.queries import build_notice
 
@@ -25,9 +26,17 @@ def prepare(message: Message, now: datetime) -> Send | None:
             raise SendFailed(
                 "The sending process lacks this URL in INBOX_NOTIFY_URLS.", Retryability.PERMANENT
             )
-        return client.send(url, notice)
+        reached = set(message.payload.get("reached", ()))
+        try:
+            return client.send(url, notice, reached)
+        except SendFailed:
+            if reached:
+                record_reached(message, sorted(reached))
+            raise
 
     return without_retries_if_test(message, send)
 
 
-finish = record_result
+def finish(message: Message, now: datetime) -> None:
+    record_result(message, now)
+    follow_up(message, now)

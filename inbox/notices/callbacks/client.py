@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from inbox.core.send_errors import Retryability, SendFailed
-from inbox.core.time_limit import within
+from inbox.core.time_limit import NotAttempted, within
 
 TIME_LIMIT_SECONDS = 15.0
 _CONNECT_SECONDS = 5.0
@@ -114,6 +114,7 @@ def _cause(error: Exception) -> str:
         (ssl.SSLError, "it does not speak TLS"),
         (socket.gaierror, "its name was not found"),
         (ConnectionRefusedError, "nothing is listening there"),
+        (NotAttempted, "it was not tried, since earlier tries still hang"),
         (TimeoutError, "it did not answer in time"),
     )
     return next((words for kind, words in causes if isinstance(error, kind)), "it cannot be reached")

@@ -20,6 +20,7 @@ from inbox.core.links import client_lines, curl_line
 from inbox.core.vocabulary import Impact
 from inbox.engine.health import scheduler_state
 from inbox.models import Blocker
+from inbox.notices.queries import missed_warnings
 from inbox.oncall.queries.oncall import on_call_now
 from inbox.oncall.queries.warnings import paging_warnings
 from inbox.triage.queries.summary import inbox_version, summarise
@@ -89,6 +90,7 @@ def live_table(request: PageRequest) -> Context:
         "on_call": on_call_now(now),
         "scheduler": scheduler_state(now),
         "paging_warnings": paging_warnings(now, for_admin=request.user.is_admin),
+        "missed_warnings": missed_warnings(),
         "connect": connect,
         "standing_count": standing.unended(now).count(),
         "can_answer": request.user.can_answer,
