@@ -96,12 +96,12 @@ def test_a_row_whose_every_text_fails_late_shows_as_having_reached_nobody(ana, u
 
 def test_a_test_text_that_gets_through_makes_a_number_reachable_again(ana, urgent, phones, http, clock):
     row = urgent()
-    phones.report(http, phones.take_one(ana), "undelivered", 30005)
+    phones.report(http, phones.take_one(ana), "undelivered", 30006)
     clock.advance(minutes=1)
     assert standing(row)[0] == "not_paged"
     send_test_text(person=ana.model, via=Route.WEB)
     clock.tick()
-    assert [text.body.split()[0] for text in phones.take()] == ["A", "URGENT"]
+    assert [text.body.split()[0] for text in phones.take()] == ["A", "Blocker"]
     assert banner(clock) == ""
 
 
@@ -168,15 +168,15 @@ def test_a_set_up_error_reaches_the_admin_once_in_plain_words(
 ):
     configure(twilio_auth_token="mistyped")
     rows = [urgent(f"Matter {number}") for number in range(2)]
-    clock.advance(hours=1)
+    clock.advance(minutes=1)
     assert Message.objects.filter(channel="sms").count() == 4
     assert standing(rows[1])[0] == "not_paged"
     assert "Check TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN" in banner(clock, for_admin=True)
     assert "Tell an admin" in banner(clock)
     assert notices.subjects.count("Texts are failing: Twilio needs an admin") == 1
     configure(twilio_auth_token=phones.settings["TWILIO_AUTH_TOKEN"])
-    urgent("A third matter")
-    phones.take_one(ana)
+    clock.run(step=timedelta(seconds=1), seconds=3)
+    assert listed(phones.take()) == [row.id for row in rows]
     assert "failing" not in banner(clock, for_admin=True)
 
 
@@ -225,7 +225,7 @@ def test_the_credentials_can_be_checked_without_a_text(phones, configure):
 def test_a_row_that_met_a_set_up_error_is_paged_once_a_text_gets_through(code, ana, urgent, phones, clock):
     phones.fail(code)
     row = urgent()
-    clock.advance(hours=2)
+    clock.advance(minutes=1)
     assert (standing(row)[0], len(phones.refused)) == ("not_paged", 1)
     phones.recover()
     send_test_text(person=ana.model, via=Route.WEB)

@@ -115,8 +115,15 @@ def test_a_message_sid_is_used_once(row, ana, agent, phones, clock):
     undo_answer(blocker_id=row.id, by=ana.model, via=Route.WEB)
     clock.advance(seconds=5)
     phones.take_one(ana)
+    assert "was taken" in ana.texts(f"{row.id} ack", MessageSid="SM1")  # Twilio never saw the first answer.
+    clock.skip(minutes=1)
     assert ana.texts(f"{row.id} ack", MessageSid="SM1") is None
     assert standing(row)[0] == "paging"
+
+
+def test_twilios_retry_of_a_refused_reply_still_says_that_nothing_was_answered(row, ana):
+    for _ in range(2):
+        assert "Nothing was answered" in ana.texts(f"{row.id} nonsense", MessageSid="SM1")
 
 
 @pytest.mark.parametrize(("stop", "start"), [("STOP", "START"), (" cancel\n", "Yes"), ("Quit.", "unstop")])

@@ -55,7 +55,7 @@ def test_meanings_stand_on_lines_of_their_own():
     wording = worded(question("Refund order 5512?", "refund=Pay back all 120 EUR", "deny", pick="refund"))
     assert wording.whole
     assert wording.body.splitlines() == [
-        "URGENT #42 billing-bot: Refund order 5512?",
+        "Blocker Inbox: URGENT #42 billing-bot: Refund order 5512?",
         "refund = Pay back all 120 EUR",
         'Reply "42 refund" (its pick), "42 deny" or "42 ack"',
         LINK,
@@ -73,7 +73,7 @@ def test_a_question_that_does_not_fit_gives_its_start_the_link_and_ack():
     wording = worded(question("Rotate the key. " * 60 + "🔥"))
     start, reply, link = wording.body.splitlines()
     assert (wording.whole, len(wording.body) > 450) == (False, True)
-    assert start.startswith("URGENT #42 billing-bot: Rotate the key.")
+    assert start.startswith("Blocker Inbox: URGENT #42 billing-bot: Rotate the key.")
     assert start.endswith("...")
     assert (reply, link) == ('Reply "42 ack", or read it all at', LINK)
 
@@ -105,7 +105,7 @@ def test_an_agent_cannot_forge_a_reply_line(forged):
 def test_only_the_words_that_imitate_a_reply_line_are_left_out():
     innocent = question("Reply 200 OK never came from the card processor")
     for wording in (worded(innocent), worded(innocent, question("Another", number=44))):
-        assert wording.body.startswith("URGENT #42 billing-bot: (omitted) never came from the card processor")
+        assert "URGENT #42 billing-bot: (omitted) never came from the card processor" in wording.body
     assert "reply (omitted) 43 approve" in worded(question("reply reply 1 x 43 approve")).body
 
 
@@ -143,10 +143,12 @@ questions = st.builds(Question, st.integers(1, 10**9), texts, texts, options, st
 
 
 @settings(max_examples=60)
-@given(st.lists(questions, min_size=1, max_size=2))
-def test_every_page_fits_three_segments_and_is_whole_only_if_it_shows_everything(rows):
-    wording = worded(*rows)
-    *_, reply, link = wording.body.splitlines()
+@given(st.lists(questions, min_size=1, max_size=2), st.booleans())
+def test_every_page_fits_three_segments_and_is_whole_only_if_it_shows_everything(rows, is_first):
+    wording = page(rows, table_link=TABLE, is_first=is_first)
+    assert wording.body.startswith("Blocker Inbox: URGENT #")
+    assert wording.body.endswith("\nText STOP to opt out.") == is_first
+    *_, reply, link = wording.body.removesuffix("\nText STOP to opt out.").splitlines()
     assert segments(wording.body) <= 3
     assert link == (LINK if len(rows) == 1 else TABLE)
     assert reply.startswith("Reply ")

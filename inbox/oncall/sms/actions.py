@@ -1,6 +1,6 @@
 """A text from a person. A verdict goes through the same action as one from the browser."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -29,17 +29,21 @@ from inbox.oncall.sms.rules.replies import (
 from inbox.oncall.sms.rules.wording import texted_input
 
 _NOTHING = "Nothing was answered"
+# Twilio stops trying a call again after 15 seconds.
+_RETRIED_WITHIN = timedelta(seconds=20)
 
 
 @atomic_write
 def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") -> str:
-    """Returns the words to text back. A stranger gets none, and neither does a text that was seen before."""
+    """Returns the words to text back. A stranger gets none, and a text that was seen before does nothing."""
     advisory_lock("reply", sender)
     now = timezone.now()
     person = Person.objects.filter(phone__number=sender).select_related("phone").first()
     reply, is_new = Reply.objects.get_or_create(sid=sid, defaults={"person": person, "at": now})
-    if not is_new or person is None:
+    if person is None:
         return ""
+    if not is_new:
+        return _what_came_of(reply) if now - reply.at < _RETRIED_WITHIN else ""
     if keyword := read_keyword(body, opt_out_type=opt_out_type, opted_out=person.phone.opted_out):
         set_opted_out(person, keyword is Keyword.STOP)
         return ""  # Twilio confirms these itself.
@@ -55,6 +59,13 @@ def receive_text(*, sid: str, sender: str, body: str, opt_out_type: str = "") ->
         return refusal.detail
     save_fields(reply, took_effect=True)
     return confirmation
+
+
+def _what_came_of(reply: Reply) -> str:
+    """For a retry: Twilio gave up on the first answer, so the person has not seen it."""
+    if reply.took_effect:
+        return f"Your reply was taken. See\n{base_url()}/"
+    return f"{_NOTHING}. Send it again to see why, or answer at\n{base_url()}/" if reply.drew_error else ""
 
 
 def _act_on(body: str, person: Person, now: datetime) -> str:

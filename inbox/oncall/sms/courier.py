@@ -10,11 +10,14 @@ from inbox.core.courier import Send
 from inbox.core.transactions import save_fields
 from inbox.models import Blocker, DeliveryStatus, Message, Text
 from inbox.oncall.actions import phones, sending
+from inbox.oncall.queries.delivery import knows_the_sender, present_sender
 from inbox.oncall.queries.ways import phone_of
 from inbox.oncall.sms import client
 from inbox.oncall.sms.rules import wording as sms
 
 BACK_OFF = sending.BACK_OFF
+# Twilio tries a slow or failed call again only if told to, and all tries share 15 seconds.
+RETRIES = "#rc=3&rp=ct,rt,5xx&rt=5000"
 
 
 def prepare(message: Message, now: datetime) -> Send | None:
@@ -25,8 +28,8 @@ def prepare(message: Message, now: datetime) -> Send | None:
     body = _page_body(text, now) if text.purpose == Text.PAGE else _code_or_test_body(text)
     if body is None:
         return None
-    save_fields(text, copies=message.interruptions + 1, at=now)
-    status_url = f"{links.base_url()}/twilio/status?text={text.pk}"
+    save_fields(text, copies=message.interruptions + 1, at=now, sender=present_sender())
+    status_url = f"{links.base_url()}/twilio/status?text={text.pk}{RETRIES}"
     return partial(client.send_text, to=text.number, body=body, status_url=status_url)
 
 
@@ -38,7 +41,8 @@ def _page_body(text: Text, now: datetime) -> str | None:
     if not (pages := sending.pages_to_send(text, now)):
         return None
     questions = [_question(page.chain.blocker, alone=len(pages) == 1) for page in pages]
-    wording = sms.page(questions, table_link=f"{links.base_url()}/?urgent=1")
+    table_link = f"{links.base_url()}/?urgent=1"
+    wording = sms.page(questions, table_link=table_link, is_first=not knows_the_sender(text))
     sending.record_what_is_shown(pages, whole=wording.whole)
     return wording.body
 

@@ -12,7 +12,7 @@ class ErrorCategory(StrEnum):
 
 BAD_CALLBACK = 21609
 # These depend on the recipient, so a text delivered to someone else does not clear them.
-SET_UP_FOR_ONE_NUMBER = (21266, 21408, 21608, 21612)
+SET_UP_FOR_ONE_NUMBER = (21266, 21408, 21608, 21612, 21703)
 
 _CHECK_CREDENTIALS = "Check TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN"
 _MEANINGS = {
@@ -20,8 +20,6 @@ _MEANINGS = {
     ErrorCategory.NUMBER: {
         21211: "The number is not valid",
         21614: "The number is not a mobile number",
-        30004: "The number blocks these texts",
-        30005: "The carrier does not know the number",
         30006: "The number is a landline, or its carrier takes no texts",
     },
     ErrorCategory.SET_UP: {
@@ -36,18 +34,32 @@ _MEANINGS = {
         21612: "Twilio cannot text this number from TWILIO_FROM. Use a sender for its country",
         21617: "Twilio found the text too long. Shorten INBOX_URL",
         21659: "TWILIO_FROM is not a number of this Twilio account",
+        21701: "The messaging service in TWILIO_FROM does not exist. Check its id",
+        21703: "The messaging service in TWILIO_FROM has no sender for this number. Add one",
+        21704: "The messaging service in TWILIO_FROM holds no numbers. Add one",
         30002: "The Twilio account is suspended. Look at its status in Twilio's console",
         30007: "The carrier filtered the text as spam. Register the sender with Twilio",
+        30023: "The sender has reached its daily cap of US texts. Have its A2P 10DLC limit raised",
+        30024: "The carrier has not provisioned the sender. Look at its registration in Twilio's console",
+        30027: "The sender has reached T-Mobile's daily limit. Have its A2P 10DLC limit raised",
         30032: "The toll-free number in TWILIO_FROM is not verified. Verify it in Twilio's console",
+        30033: "The sender's A2P 10DLC campaign is suspended. Ask Twilio's support",
         30034: "The number in TWILIO_FROM is not registered for US texts. Register it for A2P 10DLC",
+        30035: "The number in TWILIO_FROM is still being registered. Look at it in Twilio's console",
+        30037: "The Twilio account may not send texts. Look at its status in Twilio's console",
         572006: "A Twilio trial account cannot send a text of its own wording. Upgrade the account",
     },
     ErrorCategory.PASSING: {
         20429: "Twilio is getting too many requests",
+        21611: "Too many texts are queued for TWILIO_FROM",
         30001: "Twilio's queue is full",
         30003: "The phone is off or has no signal",
+        # Carriers also give these two for a phone that is off, so the next text may well arrive.
+        30004: "The text was blocked, or the phone is off or has no signal",
+        30005: "The carrier does not know the number, or the phone is off or has no signal",
         30008: "The carrier did not deliver it, and gave no reason",
         30036: "It waited too long in Twilio's queue",
+        30450: "Twilio's fraud check has blocked the number for up to half an hour",
     },
 }
 _KNOWN = {code: (category, said) for category, codes in _MEANINGS.items() for code, said in codes.items()}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from inbox.blockers.rules.inputs import InputField, InputType
@@ -14,6 +14,9 @@ _LONGEST_NAME = 40
 _SHORTEST_USEFUL_START = 24
 _MOST_LISTED = 150
 VALUE = "VALUE"
+# Carriers require the sender's name in every text, and the way to opt out in the first.
+SENDER = "Blocker Inbox"
+_OPT_OUT = "Text STOP to opt out."
 
 # Text from an agent that imitates the inbox's own heading or reply instructions.
 _FORGED_LINE = re.compile(r"reply\W*(?:with\W+)?\d+\W+\w[\w-]*|urgent\W*#\s*\d+(?:\W+\w+)?", re.IGNORECASE)
@@ -40,9 +43,14 @@ class Wording:
     whole: bool  # it shows the action, any body and every option whole, so it can take a verdict
 
 
-def page(questions: Sequence[Question], *, table_link: str) -> Wording:
+def page(questions: Sequence[Question], *, table_link: str, is_first: bool = False) -> Wording:
+    last_line = f"\n{_OPT_OUT}" if is_first else ""
+
+    def signed(text: str) -> str:
+        return f"{SENDER}: {text}{last_line}"
+
     if len(questions) > 1:
-        return Wording(_folded(questions, table_link), whole=False)
+        return Wording(_folded(questions, table_link, signed), whole=False)
     [question] = questions
     shown, asked = question.short_body.strip(), texted_input(question.inputs)
     lines = [_heading(question), *([f"> {shown}"] if shown else [])]
@@ -52,10 +60,10 @@ def page(questions: Sequence[Question], *, table_link: str) -> Wording:
     if not question.needs_evidence and plain(visible(shown)) == shown and not any(map(_forgeries, lines)):
         choices = reply_choices(question.number, question.options, pick=question.pick, inputs=question.inputs)
         told = "\n".join([f"URGENT #{question.number} {lines[0]}", *lines[1:]])
-        body = "\n".join([_unquoted(told), f"Reply {choices}", question.link])
+        body = signed("\n".join([_unquoted(told), f"Reply {choices}", question.link]))
         if fits(body) and shown in body:
             return Wording(body, whole=True)
-    return Wording(_cut_short(question), whole=False)
+    return Wording(_cut_short(question, signed), whole=False)
 
 
 def texted_input(inputs: Sequence[InputField]) -> InputField | None:
@@ -80,34 +88,33 @@ def reply_choices(
 
 
 def code_text(code: str) -> str:
-    return f"{code} is your Blocker Inbox code. Enter it to be paged at this number. Text STOP to opt out."
+    return f"{code} is your {SENDER} code. Enter it to be paged at this number. {_OPT_OUT}"
 
 
 def trial_text(link: str) -> str:
-    return f"A test from Blocker Inbox. Urgent blockers will reach you like this.\n{link}"
+    return f"A test from {SENDER}. Urgent blockers will reach you like this.\n{link}\n{_OPT_OUT}"
 
 
-def _cut_short(question: Question) -> str:
+def _cut_short(question: Question, signed: Callable[[str], str]) -> str:
     heading, ending = (
         _without_forgeries(_heading(question)),
         f'Reply "{question.number} {ACK}", or read it all at\n{question.link}',
     )
 
     def wording(length: int) -> str:
-        return f"{_first_line(question.number, heading, length)}\n{ending}"
+        return signed(f"{_first_line(question.number, heading, length)}\n{ending}")
 
     return wording(most_that_fits(len(heading), wording))
 
 
-def _folded(questions: Sequence[Question], link: str) -> str:
+def _folded(questions: Sequence[Question], link: str, signed: Callable[[str], str]) -> str:
     ending = f'Reply "{questions[0].number} {ACK}" and so on, or answer at\n{link}'
     if len(questions) * _SHORTEST_USEFUL_START < 500:
         headings = [(question.number, _without_forgeries(_heading(question))) for question in questions]
 
         def with_starts(length: int) -> str:
-            return "\n".join(
-                [*(_first_line(number, heading, length) for number, heading in headings), ending]
-            )
+            starts = (_first_line(number, heading, length) for number, heading in headings)
+            return signed("\n".join([*starts, ending]))
 
         length = most_that_fits(250, with_starts)
         if length >= _SHORTEST_USEFUL_START:
@@ -116,7 +123,7 @@ def _folded(questions: Sequence[Question], link: str) -> str:
     def numbers_only(count: int) -> str:
         numbers = " ".join(f"#{question.number}" for question in questions[:count])
         more = f" and {len(questions) - count} more" if count < len(questions) else ""
-        return f"URGENT {numbers}{more}\n{ending}"
+        return signed(f"URGENT {numbers}{more}\n{ending}")
 
     everything = numbers_only(len(questions))
     return everything if fits(everything) else numbers_only(most_that_fits(_MOST_LISTED, numbers_only))
