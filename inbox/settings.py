@@ -99,7 +99,12 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "inbox.web.context.every_page",
             ],
-            "builtins": ["django.templatetags.static", "inbox.web.tags", "inbox.triage.tags"],
+            "builtins": [
+                "django.templatetags.static",
+                "inbox.web.tags",
+                "inbox.triage.tags", "inbox.chat.tags",
+                "inbox.oncall.tags",
+            ],
         },
     }
 ]
@@ -154,8 +159,10 @@ LOGGING = {
     "loggers": {
         "inbox": {"level": "INFO"},
         "django": {"handlers": [], "level": "ERROR"},
-        # These two would log what they send, and where to.
+        # These would log what they send, and where to.
         "apprise": {"level": "CRITICAL"},
+        "slack_sdk": {"level": "CRITICAL"},
+        "urllib3": {"level": "CRITICAL"},
         "twilio": {"level": "CRITICAL"},
     },
 }

@@ -7,7 +7,7 @@ export { addCopyButtons } from "./copy.js";
 document.documentElement.classList.add("scripted");
 
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  const question = [event.submitter, event.target.querySelector("option:checked"), event.target].find((each) => each?.dataset.confirm)?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 

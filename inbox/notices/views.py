@@ -26,7 +26,6 @@ def channels(request: PageRequest) -> HttpResponse:
         "notify_channels": notify,
         "callbacks": agents,
         "is_testing": any(outlet.is_being_tested for outlet in (*notify, *agents)),
-        "sms_is_on": config.sms_is_on,
         "escalate_after": config.escalate_after,
         "remind_every": config.remind_every,
         "digest_at": config.digest_at,

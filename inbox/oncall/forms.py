@@ -64,6 +64,10 @@ class RemoveOverrideForm(forms.Form):
     override = id_field("override")
 
 
+class SeenForm(forms.Form):
+    back = forms.CharField(required=False)
+
+
 class PhoneForm(forms.Form):
     phone = RawTextField()
 

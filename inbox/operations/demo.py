@@ -23,6 +23,7 @@ from inbox.fleet.actions.heartbeats import beat
 from inbox.fleet.rules.heartbeats import HeartbeatBody
 from inbox.models import Agent, Blocker, Event, Filer, Person, Role, StandingAnswer
 from inbox.notices.actions.escalation import escalate_aged_rows
+from inbox.oncall.actions.announcing import dismiss_news
 from inbox.oncall.actions.paging import acknowledge
 from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_to_rota
@@ -135,6 +136,7 @@ def _staff_the_rota(people: list[Person]) -> None:
     for position, person in enumerate(people):
         set_number(person=person, typed=f"+1 202 555 01{position + 10}", via=Route.COMMAND)
         add_to_rota(person=person, via=Route.COMMAND)
+        dismiss_news(person=person)
     for row in Blocker.objects.filter(urgent=True):
         acknowledge(blocker_id=row.pk, by=people[0], via=Route.SMS)
 

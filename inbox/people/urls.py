@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from inbox.people.views import account, people, sign_on, signin
+from inbox.people.views import account, sign_on, signin
 
 urlpatterns = [
     path("sign-in", signin.SignIn.as_view(), name="sign-in"),
@@ -12,5 +12,4 @@ urlpatterns = [
     path("sign-on/callback", sign_on.callback, name="sign-on-callback"),
     path("link/<str:token>", signin.sign_in_by_link, name="sign-in-link"),
     path("settings", account.AccountView.as_view(), name="settings"),
-    path("settings/people", people.PeopleView.as_view(), name="settings-people"),
 ]

@@ -42,7 +42,7 @@ export async function undoLast() {
 
 export function submit(event) {
   const { target: form, submitter } = event;
-  if (form.method !== "post" || !form.closest("#board, #bulk")) return;
+  if (form.method !== "post" || !form.closest("#board, #bulk") || "plain" in form.dataset) return;
   event.preventDefault();
   const path = new URL(submitter?.getAttribute("formaction") ?? form.action, location).pathname;
   const rows = form === bulk ? selectedRows() : [form.closest(".row")].filter(Boolean);

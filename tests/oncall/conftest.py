@@ -4,10 +4,11 @@ import re
 import pytest
 import time_machine
 
-from inbox.models import Blocker, Event
+from inbox.models import Blocker, ChatAccount, Event
 from inbox.oncall.queries.warnings import paging_warnings
 from inbox.oncall.sms import client as twilio
 from tests.support.clock import START, Clock
+from tests.support.processes import free_port
 
 
 @pytest.fixture
@@ -57,6 +58,16 @@ def urgent(agent, clock):
     return file
 
 
+def chat_settings():
+    """Telegram is on, at an address where nothing listens."""
+    return {"telegram_token": "1:token", "telegram_api_url": f"http://127.0.0.1:{free_port()}"}
+
+
+def link_chat(person):
+    model = person.model
+    ChatAccount.objects.create(person=model, service="telegram", user_id=str(model.pk), linked_at=START)
+
+
 def listed(texts):
     return sorted(int(number) for text in texts for number in re.findall(r"#(\d+)", text.body))
 
@@ -76,4 +87,4 @@ def history(row):
 
 
 def banner(clock, *, for_admin=False):
-    return " ".join(paging_warnings(clock.now, for_admin=for_admin))
+    return " ".join(each.text for each in paging_warnings(clock.now, for_admin=for_admin))

@@ -1,11 +1,17 @@
 """The rota page and the phone page. Their looks are checked with every other page's."""
 
-import pytest
+import re
+from datetime import timedelta
 
-from inbox.models import Person
+import pytest
+from playwright.sync_api import expect
+
+from inbox.models import Agent, Person
 from inbox.models.oncall import Override, Phone
-from tests.oncall.conftest import stored
+from tests.oncall.conftest import chat_settings, link_chat, stored
 from tests.support.visitors import Visitor, words
+from tests.triage.support import PHONE as ON_A_PHONE
+from tests.triage.support import hold_time, let_pass, line
 
 PHONE = "/settings/phone"
 NUMBER = "+12025550142"
@@ -39,8 +45,8 @@ def test_the_rota_is_built_and_read_on_its_page(on_call, dan):
     for person in (ana, bob):
         dan.sends("/rota", do="add", person=person.model.pk)
     page = words(dan.sends("/rota", do="schedule", **SHIFTS))
-    assert "ana is on call. An urgent row pages ana, then bob" in page
-    assert "bob Thu 4 Jun, 18:30 to Sun 7 Jun, 18:30" in page
+    assert "ana is on call. bob is next, from Thu 4 Jun, 18:30 JST. An urgent row pages ana, then bob" in page
+    assert "bob Next Thu 4 Jun, 18:30 to Sun 7 Jun, 18:30" in page
     assert "bob is on call" in words(
         dan.sends("/rota", do="override", person=bob.model.pk, ends_at="2026-06-03T08:00")
     )
@@ -49,7 +55,7 @@ def test_the_rota_is_built_and_read_on_its_page(on_call, dan):
         dan.sends("/rota", do="remove-override", override=Override.objects.get().pk)
     )
     moved = words(dan.sends("/rota", do="up", person=bob.model.pk))
-    assert moved.index("bob Thu") < moved.index("ana On call")
+    assert moved.index("bob Next Thu") < moved.index("ana On call")
     ana.texts("STOP")
     assert "Unreachable ana has opted out" in dan.reads("/rota")
 
@@ -128,7 +134,106 @@ def test_a_code_that_cannot_be_sent_says_why(dan, phones, clock):
     phones.fail(21408)
     dan.sends(PHONE, do="code", phone=NUMBER)
     clock.tick()
-    assert "may not text this country" in dan.reads(PHONE)
+    page = dan.reads(PHONE)
+    assert f"could not be sent to {NUMBER}. The Twilio account may not text this country" in page
+    assert "was sent" not in page
+
+
+def test_a_code_is_called_sent_only_while_it_may_arrive(dan, phones, clock, http):
+    page = words(dan.sends(PHONE, do="code", phone=NUMBER))
+    assert "is being sent" in page
+    assert "Message frequency varies. Message and data rates may apply. Reply STOP" in page
+    clock.tick()
+    assert "was sent" in dan.reads(PHONE)
+    phones.report(http, phones.take()[0], "undelivered", 30034)
+    assert "could not be sent" in dan.reads(PHONE)
+
+
+def test_the_phone_page_knows_of_a_coming_override(ana, on_call, dan):
+    cleo = on_call("cleo", rota=False)
+    dan.sends(
+        "/rota", do="override", person=cleo.model.pk, starts_at="2026-06-05 18:00", ends_at="2026-06-06 08:00"
+    )
+    assert "during your override, from 5 Jun, 18:00 to 6 Jun, 08:00" in Visitor(cleo).reads(PHONE)
+
+
+def test_with_chat_and_no_twilio_the_pages_ask_for_no_phone(db, clock, new_person, configure):
+    configure(**chat_settings())
+    eve, fay = new_person("eve"), new_person("fay")
+    link_chat(eve)
+    for person in (eve, fay):
+        page = words(Visitor(person).sends("/rota", do="add", person=person.model.pk))
+    assert "An urgent row pages eve, twice" in page
+    assert "Telegram" in page
+    assert "fay has no linked chat account. Your chat" in page
+    assert not re.search("Twilio|phone", page + Visitor(eve).reads("/"))
+    assert "Pages reach you in Telegram" in Visitor(eve).reads(PHONE)
+    assert "Mobile number" not in Visitor(eve).reads(PHONE)
+
+
+def test_someone_with_chat_and_no_phone_is_reachable_beside_twilio(phones, clock, new_person, configure):
+    configure(**chat_settings())
+    eve = new_person("eve")
+    link_chat(eve)
+    page = words(Visitor(eve).sends("/rota", do="add", person=eve.model.pk)) + Visitor(eve).reads("/")
+    assert "An urgent row pages eve" in page
+    assert not re.search("Unreachable|Failing", page)
+
+
+@pytest.mark.parametrize("address", ["/b/{}/page", "/rows/page"])
+def test_an_unanswered_row_says_what_to_do_and_can_be_paged_again(address, ana, dan, urgent, phones, clock):
+    row = urgent()
+    assert "Page again" not in dan.reads("/")
+    clock.run(minutes=22, step=timedelta(minutes=11))
+    phones.take()
+    for path, times in (("/", 2), (f"/b/{row.id}", 1)):
+        page = dan.reads(path)
+        assert (page.count("No more pages will go out. Answer it here"), page.count("Page again")) == (
+            times,
+            times,
+        )
+    assert "Paging starts again" in words(dan.sends(address.format(row.id), rows=row.id))
+    clock.tick()
+    phones.take_one(ana)
+    assert dan.sends(address.format(row.id), rows=row.id).status_code == 409
+
+
+def test_a_row_that_paged_nobody_offers_only_what_could_help(agent, admin, new_person, clock, configure):
+    row, root = agent.files("Rotate the key", urgent=True), Visitor(admin)
+    clock.tick()
+    assert "set up a channel" in root.reads("/")
+    assert "Page again" not in root.reads("/")
+    configure(**chat_settings())
+    assert "check the rota and page again. Acknowledge Page again" in root.reads(f"/b/{row.id}")
+    assert "Page again" not in Visitor(new_person("vic", "viewer")).reads("/")
+    Agent.objects.update(may_page=False)
+    assert root.reads("/").count("let the agent page") == 2
+    assert "Page again" not in root.reads("/")
+
+
+def test_on_a_phone_paging_has_real_buttons(ana, urgent, phones, clock, open_page):
+    row = urgent()
+    clock.run(minutes=22, step=timedelta(minutes=11))
+    phones.take()
+    page = open_page(ana, **ON_A_PHONE)
+    page.get_by_role("button", name="Got it").tap()
+    expect(page.locator("#shift-news")).to_have_count(0)
+    hold_time(page)
+    page.locator("#banners").get_by_role("button", name="Page again").tap()
+    expect(page.get_by_role("button", name="Page again")).to_have_count(0)
+    button = page.get_by_role("button", name="Acknowledge")
+    assert button.bounding_box()["width"] > 150
+    let_pass(page, 2)  # A tap on a row that has just moved is ignored.
+    button.tap()
+    expect(line(page, row)).to_contain_text("Acknowledged by ana")
+
+
+def test_making_the_holder_a_viewer_asks_first(ana, bob, admin, open_page):
+    page, asked = open_page(admin, "/settings/people"), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.get_by_label("Role of ana", exact=True).select_option("viewer")
+    page.get_by_label("Save the role of ana").click()
+    assert asked == ["Make ana a viewer? ana is on call, and bob would take over at once."]
 
 
 def test_a_number_is_one_persons_until_they_leave(ana, dan, asks_for_code):

@@ -39,6 +39,7 @@ ROW_STEPS = (
     "undo",
     "ask",
     "ack",
+    "page",
     "impact",
     "urgency",
     "snooze",
@@ -47,7 +48,7 @@ ROW_STEPS = (
     "assign",
 )
 APPROVERS_STEPS = ("answer", "return", "undo", "ack")
-ROTA_STEPS = ("add", "remove", "up", "down", "hand-over", "schedule", "override", "remove-override")
+ROTA_STEPS = ("add", "remove", "up", "down", "hand-over", "schedule", "override", "remove-override", "seen")
 
 
 def posts(who, *steps):

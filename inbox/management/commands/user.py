@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
+from django.utils import timezone
 
 from inbox.config import current
 from inbox.core.durations import in_words
@@ -12,6 +13,7 @@ from inbox.management.base import InboxCommand, subcommands
 from inbox.models import Person, Role
 from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_to_rota
+from inbox.oncall.queries.plan import read_plan
 from inbox.oncall.queries.ways import why_unreachable
 from inbox.people.actions.people import LINK_LASTS, add_person, issue_sign_in_link, issue_token
 
@@ -63,8 +65,9 @@ class Command(InboxCommand):
         if phone is not None:
             self.say(f"Their number is {person.phone.number}.")
         if on_call:
+            now = timezone.now()
             but = f" but {why}, so pages will skip them" if (why := why_unreachable(person)) else ""
-            self.say(f"{person.name} is on the rota{but}.")
+            self.say(f"{person.name} is on the rota{but}. {read_plan(now).in_words(now)}")
 
 
 @atomic_write

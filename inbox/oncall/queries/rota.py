@@ -1,16 +1,12 @@
-"""What the rota page and the phone page show."""
+"""What the rota page and the People page show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import QuerySet
 
-from inbox.models import Override, Person, Role, Text
-from inbox.oncall.queries.oncall import members
-from inbox.oncall.queries.ways import phone_of, why_unreachable
-from inbox.oncall.sms.rules.twilio_errors import ErrorCategory
-
-_TEXTS_SHOWN = 5
+from inbox.models import Override, Person, Role
+from inbox.oncall.queries.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -20,42 +16,58 @@ class Turn:
     person: Person
     starts_at: datetime | None
     ends_at: datetime
+    covered_by: Person | None  # if the member cannot answer
+    overrides: list[Override]  # of other people, that count for part of it
 
 
-def turns(now: datetime) -> list[Turn]:
+def turns(plan: Plan, now: datetime) -> list[Turn]:
     """In the rota's order."""
-    in_order = members()
-    if not in_order:
+    if (rota := plan.rota) is None:
         return []
-    rota = in_order[0].rota
     schedule = rota.schedule
     this_shift = schedule.shift_at(now)
     found = []
-    for position, member in enumerate(in_order):
-        shift = this_shift + (position - rota.turn - this_shift) % len(in_order)
+    for position, person in enumerate(plan.people):
+        shift = this_shift + (position - rota.turn - this_shift) % len(plan.people)
         starts_at = schedule.end(shift - 1) if shift > this_shift else None
-        found.append(Turn(member.person, starts_at, schedule.end(shift)))
+        start, end = starts_at or now, schedule.end(shift)
+        covered_by = None if person.can_answer else plan.by_the_rota(start)
+        overrides = [one for one in _counting_between(plan, start, end) if one.person != person]
+        found.append(Turn(person, starts_at, end, covered_by, overrides))
     return found
 
 
-def coming_overrides(now: datetime) -> list[Override]:
-    overrides = Override.objects.filter(ends_at__gt=now).select_related("person__phone")
-    return list(overrides.order_by("starts_at", "pk"))
+def _counting_between(plan: Plan, start: datetime, end: datetime) -> list[Override]:
+    edges = {edge for one in plan.overrides for edge in (one.starts_at, one.ends_at) if start < edge < end}
+    return list(dict.fromkeys(filter(None, map(plan.override_at, sorted({start, *edges})))))
 
 
 def responders() -> QuerySet[Person]:
     return Person.objects.filter(is_active=True).exclude(role=Role.VIEWER).order_by("username")
 
 
-def delivery_problem(person: Person) -> str:
-    """A sentence on why texts to them do not arrive, or nothing."""
-    if why := why_unreachable(person):
-        return f"{person.name} {why}."
-    phone = phone_of(person)
-    if phone.error_category is ErrorCategory.SET_UP:
-        return f"The last text failed. {phone.fault}"
-    return ""
+def has_shifts(plan: Plan, person: Person) -> bool:
+    return person in plan.people or any(one.person == person for one in plan.overrides)
 
 
-def last_texts(person: Person) -> list[Text]:
-    return list(Text.objects.filter(person=person).order_by("-at")[:_TEXTS_SHOWN])
+def loss_warning(plan: Plan, person: Person, now: datetime, *, keeps_overrides: bool = False) -> str:
+    """What taking their shifts from them would do. Nothing if they have none."""
+    if not person.can_answer or not has_shifts(plan, person):
+        return ""
+    # Copies, since a plan asks each person whether they can answer.
+    gone = Person(pk=person.pk, username=person.username, is_active=False)
+    without = replace(
+        plan,
+        people=[gone if each == person else each for each in plan.people],
+        overrides=[
+            Override(person=gone, starts_at=one.starts_at, ends_at=one.ends_at)
+            if one.person == person and not keeps_overrides
+            else one
+            for one in plan.overrides
+        ],
+    )
+    holder, heir = plan.on_call(now), without.on_call(now)
+    if holder == heir:
+        return "" if keeps_overrides else f"{person.name} has time on call ahead, and would lose it."
+    outcome = f"{heir.name} would take over at once" if heir else "nobody would be left on call"
+    return f"{person.name} is on call, and {outcome}."

@@ -133,6 +133,10 @@ class Line:
         return self.row.snoozed_until is not None and self.row.snoozed_until > self.now
 
     @property
+    def is_unattended(self) -> bool:
+        return self.row.page_state in (PageState.NOT_PAGED, PageState.UNANSWERED)
+
+    @property
     def can_be_acknowledged(self) -> bool:
         is_paging = self.row.is_open and self.row.urgent and self.row.page_state != PageState.ACKED
         return is_paging and self.who.may_answer and not self.who.has_approved

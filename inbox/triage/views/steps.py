@@ -20,7 +20,7 @@ from inbox.core.ids import read_id
 from inbox.core.inputs import read_typed
 from inbox.core.vocabulary import Route, read_impact
 from inbox.models import Blocker, Person, StandingAnswer
-from inbox.oncall.actions.paging import acknowledge
+from inbox.oncall.actions.paging import acknowledge, page_again
 from inbox.triage import actions, approving
 from inbox.triage.doors import Target, require_verdict_fits
 from inbox.triage.typed import Typed
@@ -175,6 +175,11 @@ def _ack(target: Target, form: Form, by: Person) -> Done:
     return Done("Acknowledged {rows}. It still needs an answer.")
 
 
+def _page(target: Target, form: Form, by: Person) -> Done:
+    page_again(blocker_id=target.blocker_id, by=by, via=Route.WEB)
+    return Done("Paging starts again for {rows}.", is_news=True)
+
+
 def _impact(target: Target, form: Form, by: Person) -> Done:
     impact = read_typed(read_impact, form.get("impact", ""), what="The impact", field="impact")
     actions.choose_impact(blocker_id=target.blocker_id, impact=impact, by=by, via=Route.WEB)
@@ -211,6 +216,7 @@ STEPS: dict[str, Callable[[Target, Form, Person], Done]] = {
     "withdraw": _withdraw,
     "assign": _assign,
     "ack": _ack,
+    "page": _page,
     "impact": _impact,
     "urgency": _urgency,
     "snooze": _snooze,
