@@ -20,6 +20,7 @@ from tests.support.services import Postgres, Redis
 
 pytest_plugins = [
     "tests.support.twilio_fixtures",
+    "tests.support.chat_fixtures",
     "tests.support.notice_fixtures",
     "tests.support.visitor_fixtures",
 ]

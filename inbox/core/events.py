@@ -6,6 +6,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from inbox.config import current
+from inbox.core.signals import nudge
 from inbox.core.vocabulary import Route
 from inbox.models import Blocker, Event, Filer, Person
 
@@ -15,6 +17,9 @@ def new_event(
 ) -> Event:
     """Not yet saved. `by` is None when the inbox itself acts."""
     about, actor = blocker.pk if blocker else None, by.name if by else ""
+    if current().chat_services and kind not in Event.NO_NEWS:
+        more["news"] = True
+        nudge()
     return Event(blocker_id=about, kind=kind, at=timezone.now(), actor=actor, via=via, **more)
 
 

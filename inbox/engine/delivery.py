@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from inbox.chat import courier as chat
 from inbox.core.connection import is_outage, reset_connection
 from inbox.core.courier import Courier, Send
 from inbox.core.send_errors import Retryability, SendFailed
@@ -24,12 +25,14 @@ COURIERS: dict[str, Courier] = {
     Message.Channel.SMS: sms,
     Message.Channel.NOTICE: notice,
     Message.Channel.CALLBACK: callback,
+    Message.Channel.SLACK: chat,
+    Message.Channel.TELEGRAM: chat,
 }
 # Longer than any channel's timeout, so that only a send whose process died outlives it.
 LEASE = timedelta(seconds=30)
 SENDING_THREADS = 24
-# Notices and callbacks may take only some of those threads, so that hung sends block no other channel.
-_MAX_THREADS = {Message.Channel.NOTICE: 4, Message.Channel.CALLBACK: 8}
+# All but texts may take only some of those threads, so that hung sends block no other channel.
+_MAX_THREADS = {Message.Channel.NOTICE: 4, Message.Channel.CALLBACK: 8, Message.Channel.SLACK: 3, Message.Channel.TELEGRAM: 3}
 _TEXTS_A_PASS = 500
 _RECORD_AGAIN_SECONDS = 0.25
 
@@ -138,7 +141,11 @@ def _fail(message: Message, failure: SendFailed, now: datetime) -> None:
         message, error=failure.reason, error_code=failure.code, interruptions=message.interruptions + cut_off
     )
     pauses = COURIERS[message.channel].BACK_OFF[message.tries - 1 :]
-    if cut_off and message.interruptions == 1:
+    if failure.retry_after:
+        # Being told to wait is no failed try.
+        save_fields(message, tries=message.tries - 1)
+        _conclude(message, now, Message.State.PENDING, again_at=now + timedelta(seconds=failure.retry_after))
+    elif cut_off and message.interruptions == 1:
         # Retry once, immediately: a double page is better than a lost one.
         _conclude(message, now, Message.State.PENDING, again_at=now)
     elif failure.retryability is Retryability.TEMPORARY and pauses:

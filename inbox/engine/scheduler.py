@@ -9,6 +9,7 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
+from inbox.chat.listening import Listener
 from inbox.config import current
 from inbox.core.connection import logging_failures
 from inbox.core.signals import work_is_due
@@ -31,13 +32,18 @@ class Scheduler:
         self._senders = ThreadPoolExecutor(SENDING_THREADS, thread_name_prefix="sender")
         self._dispatched: set[int] = set()
         self._follow_up_at = math.inf
+        self._listeners = [Listener(service) for service in current().chat_services]
 
     def start(self) -> None:
         work_is_due.connect(self._on_nudge)
         self._thread.start()
+        for listener in self._listeners:
+            listener.start()
 
     def stop(self) -> None:
         """Sends that are under way finish, so that a restart does not double them."""
+        for listener in self._listeners:
+            listener.stop()
         self._stopping = True
         self._nudged.set()
         self._thread.join()

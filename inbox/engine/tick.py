@@ -10,6 +10,7 @@ from django.utils import timezone
 from inbox.blockers.actions.attachments import drop_unused_uploads
 from inbox.blockers.actions.pruning import prune_evidence
 from inbox.blockers.actions.secrets import wipe_old_secrets
+from inbox.chat.tick import tidy_chats, update_chats
 from inbox.core.state import record_run
 from inbox.engine.delivery import deliver, due_messages
 from inbox.fleet.tick import detect_stalls
@@ -24,16 +25,17 @@ Dispatch = Callable[[int], object]
 
 def tick(now: datetime, dispatch: Dispatch = deliver) -> None:
     """`dispatch` is given each due message's id, and must call `deliver` with it, now or elsewhere."""
-    tidying = (wipe_old_secrets, prune_evidence, drop_unused_uploads)
-    for step in (advance_paging, escalate, send_digests, detect_stalls, *tidying):
+    tidying = (wipe_old_secrets, prune_evidence, drop_unused_uploads, tidy_chats)
+    for step in (advance_paging, update_chats, escalate, send_digests, detect_stalls, *tidying):
         _run(step, now)
     _dispatch_due(dispatch)
     record_run(LastRun.Job.TICK, at=now)
 
 
 def hurry(now: datetime, dispatch: Dispatch = deliver) -> None:
-    """The part of a tick that should not wait for the next one: pages, and whatever is ready to send."""
+    """The part of a tick that should not wait for the next one: pages, chat, and whatever is ready to send."""
     _run(advance_paging, now)
+    _run(update_chats, now)
     _dispatch_due(dispatch)
 
 

@@ -23,6 +23,7 @@ class ChatAccount(models.Model):
     # In the person's time zone. Equal times mean no quiet hours.
     quiet_from = models.TimeField(default=time(22))
     quiet_until = models.TimeField(default=time(8))
+    held_until = models.DateTimeField(null=True)  # rows wait for the end of quiet hours
 
     class Meta:
         constraints = [
@@ -80,5 +81,7 @@ class ChatService(models.Model):
     lease_ends_at = models.DateTimeField(null=True)
     listening_error = models.TextField(default="")
     sending_error = models.TextField(default="")
+    channel_error = models.TextField(default="")  # of the shared channel alone
+    tried_at = models.DateTimeField(null=True)
     bot_name = models.TextField(default="")
     paused_until = models.DateTimeField(null=True)  # as a 429 asked

@@ -36,6 +36,8 @@ class Event(models.Model):
     PAGING = "paging"
     ACKED = "acked"
     NOTICED = "noticed"  # listed in a notice of new rows
+    NOTICE_MISSED = "could_not_send_a_notice"
+    NOTICE_MADE_UP = "sent_a_notice"
     CALLBACK = "callback"
     PRUNED = "pruned"
     DECISION = "decision"
@@ -43,7 +45,18 @@ class Event(models.Model):
 
     MESSAGES = (ASKED, REPLIED)
     # These change nothing that a chat message shows.
-    NO_NEWS = (REPEATED, CHECKED, COLLECTED, PAGING, NOTICED, CALLBACK, SECRET_READ, DECISION)
+    NO_NEWS = (
+        REPEATED,
+        CHECKED,
+        COLLECTED,
+        PAGING,
+        CALLBACK,
+        SECRET_READ,
+        DECISION,
+        NOTICED,
+        NOTICE_MISSED,
+        NOTICE_MADE_UP,
+    )
     ENDING_A_WAIT = (ANSWERED, RETURNED, CLOSED, ASKED)
 
     blocker = models.ForeignKey(Blocker, models.CASCADE, null=True, related_name="events")

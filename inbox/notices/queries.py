@@ -22,9 +22,6 @@ from inbox.notices.rules import ONLY_SOME, ROWS_LISTED, Entry, Notice
 TEST = "test"  # the purpose of a message from a test button
 MESSAGE = "message"  # the purpose of a callback that carries a question back
 _ROUTINE = (TEST, "digest", "new")
-# Kinds of event, which a row's history reads out as they stand.
-MISSED = "could_not_send_a_notice"
-MADE_UP = "sent_a_notice"
 _ROWS_NAMED = 5
 
 
@@ -76,14 +73,14 @@ def is_warning(message: Message) -> bool:
 
 def warned_rows() -> QuerySet[Any]:
     """The rows that warnings are about, with the last word in their history on how a warning fared."""
-    last = Event.objects.filter(blocker=OuterRef("pk"), kind__in=(MISSED, MADE_UP)).order_by("-pk")[:1]
+    last = Event.objects.filter(blocker=OuterRef("pk"), kind__in=(Event.NOTICE_MISSED, Event.NOTICE_MADE_UP)).order_by("-pk")[:1]
     rows = open_rows().filter(Q(urgent=True) | Q(escalated_at__isnull=False))
     return rows.annotate(last_kind=Subquery(last.values("kind")), last_said=Subquery(last.values("detail")))
 
 
 def missed_rows() -> list[int]:
     """Those whose last warning no channel has taken."""
-    return list(warned_rows().filter(last_kind=MISSED).values_list("pk", flat=True))
+    return list(warned_rows().filter(last_kind=Event.NOTICE_MISSED).values_list("pk", flat=True))
 
 
 def _entry(row: Blocker, now: datetime) -> Entry:

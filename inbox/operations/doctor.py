@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from inbox.chat.doors import CLIENTS
+from inbox.chat.queries.accounts import health_of, linked_accounts
 from inbox.config import current
 from inbox.core.connection import first_line_of
 from inbox.core.durations import counted, in_words
@@ -42,6 +44,7 @@ def examine() -> Iterator[Finding]:
     yield _twilio()
     if stored.level != "FAIL":
         yield from (_scheduler(), _public_address(), _rota())
+        yield from _chats()
         yield from _sign_on()
     yield _notices()
 
@@ -97,6 +100,8 @@ def _twilio() -> Finding:
     unset = ", ".join(config.twilio_unset)
     if config.sms_is_partly_set_up:
         return Finding("FAIL", "Twilio", f"SMS is off, because it is only partly set up. Set {unset}.")
+    if unset and config.chat_services:
+        return Finding("ok", "Twilio", "SMS is off, so urgent rows page people in chat alone.")
     if unset:
         return Finding(
             "warn", "Twilio", f"SMS is off, so urgent rows page nobody. To turn it on, set {unset}."
@@ -108,6 +113,37 @@ def _twilio() -> Finding:
     except SendFailed as failure:
         return Finding("FAIL", "Twilio", failure.reason)
     return Finding("ok", "Twilio", f"The account answers. Texts come from {config.twilio_from}.")
+
+
+def _chats() -> Iterator[Finding]:
+    config = current()
+    if bool(config.slack_bot_token) != bool(config.slack_app_token):
+        unset = "INBOX_SLACK_APP_TOKEN" if config.slack_bot_token else "INBOX_SLACK_BOT_TOKEN"
+        yield Finding("FAIL", "Slack", f"Slack is off, because it is only partly set up. Set {unset}.")
+    yield from map(_chat, config.chat_services)
+
+
+def _chat(service: str) -> Finding:
+    """It asks for no updates, which would cut off the server's own poll."""
+    part = service.title()
+    try:
+        name = CLIENTS[service].check()
+    except SendFailed as failure:
+        return Finding("FAIL", part, failure.reason)
+    health = health_of(service, timezone.now())
+    if health.problems:
+        return Finding(
+            "FAIL", part, f"{' '.join(health.problems)} Then test it at {base_url()}/settings/channels"
+        )
+    if not health.is_listening:
+        return Finding(
+            "FAIL", part, f"@{name} answers, but no press is heard until `serve` runs with these settings."
+        )
+    if not (linked := linked_accounts().filter(service=service, fault="", person__is_active=True).count()):
+        return Finding(
+            "warn", part, f"@{name} answers, but nobody is linked. Link at {base_url()}/settings/chat"
+        )
+    return Finding("ok", part, f"@{name} answers and listens, for {counted(linked, 'linked account')}.")
 
 
 def _public_address() -> Finding:
@@ -137,7 +173,7 @@ def _rota() -> Finding:
     if not reachable:
         mend = f"Use `blocker-inbox user add NAME --phone NUMBER --on-call`, or {base_url()}/rota"
         level: Literal["FAIL", "warn"] = "FAIL" if current().sms_is_on else "warn"
-        return Finding(level, "rota", f"Nobody is on call who can be texted.{skipped} {mend}")
+        return Finding(level, "rota", f"Nobody is on call who can be paged.{skipped} {mend}")
     first = f"{reachable[0].name} is paged first."
     if skipped:
         return Finding("warn", "rota", f"{first}{skipped} Mend that at {base_url()}/rota")

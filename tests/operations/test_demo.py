@@ -50,6 +50,6 @@ def test_the_script_photographs_a_real_demo_which_leaves_the_real_data_folder_al
     subprocess.run(command, env=clean_environment(XDG_DATA_HOME=scratch), check=True, timeout=120)
 
     with Image.open(picture) as image:
-        assert image.size == (2160, 1947)
+        assert image.size == (2160, 2250)
     assert 30_000 < picture.stat().st_size < 300_000
     assert list(scratch.iterdir()) == []

@@ -31,11 +31,12 @@ class Record:
     faults: Counter = field(default_factory=Counter)
     retries: int = 0
     stored: list[dict] = field(default_factory=list)  # every row, afterwards
+    chat_messages: list[str] = field(default_factory=list)  # as they read afterwards
     shown_as_unpaged: set[int] = field(default_factory=set)
 
 
 def violations(record):
-    checks = (_filings, _verdicts, _waits, _pages, _doubles)
+    checks = (_filings, _verdicts, _waits, _pages, _doubles, _chat)
     return record.surprises + [violation for check in checks for violation in check(record)]
 
 
@@ -95,6 +96,18 @@ def _doubles(record):
             yield f"#{row} was texted again after a send that nothing interrupted: {sends}"
 
 
+def _chat(record):
+    """A message is doubled only when its send was interrupted."""
+    pressed = [verdict for verdict in record.verdicts if verdict["answered_by"].startswith("in-")]
+    for verdict in pressed:
+        if not any(
+            f'#{verdict["id"]} was answered "{verdict["verdict"]}"' in text for text in record.chat_messages
+        ):
+            yield f"no chat message says that #{verdict['id']} was answered"
+    if len(record.chat_messages) > len(pressed) + 2 * len(record.sender_kills + record.database_outages):
+        yield f"{len(pressed)} rows got {len(record.chat_messages)} chat messages"
+
+
 def _was_interrupted(send, record):
     if send.answered_at is None or send.answered_at - send.at > SOCKET_SECONDS - 1:
         return True
@@ -107,4 +120,4 @@ def _was_interrupted(send, record):
 
 
 def _answer(row):
-    return row["verdict"], row["note"], row["answered_by"]
+    return row["verdict"], row["note"] or "", row["answered_by"]

@@ -2,12 +2,16 @@
 
 import contextlib
 import random
+import threading
 import time
 from functools import partial
 
 from tests.proof.invariants import Record, Send
 from tests.proof.stack import Stack, rows_named_in
 from tests.proof.traffic import LEFT_OPEN, Traffic
+from tests.support.fake_chat import zone_in_daytime
+from tests.support.fake_slack import FakeSlack
+from tests.support.fake_telegram import FakeTelegram
 from tests.support.fake_twilio import FakeText, FakeTwilio
 from tests.support.processes import eventually
 from tests.support.services import Postgres
@@ -29,6 +33,7 @@ def weather_a_storm(folder, *, mode, seed, seconds):
     """Every fault strikes at least once, and then more until `seconds` are up. Returns the record."""
     record = Record()
     with contextlib.ExitStack() as running:
+        slack, telegram = chats = [running.enter_context(fake()) for fake in (FakeSlack, FakeTelegram)]
         stack = Stack(
             folder,
             postgres=running.enter_context(Postgres()) if mode == "celery" else None,
@@ -37,14 +42,17 @@ def weather_a_storm(folder, *, mode, seed, seconds):
             INBOX_PAGE_NEXT_AFTER="1d",
             INBOX_PAGES_PER_AGENT_PER_DAY=0,
             INBOX_MAX_OPEN_PER_AGENT=0,
+            INBOX_TIME_ZONE=zone_in_daytime(),
+            **slack.settings | telegram.settings,
         )
         running.enter_context(stack)
-        traffic = Traffic(stack, record, seed)
+        traffic = Traffic(stack, record, seed, chats)
         running.callback(traffic.abandon)
-        _Storm(stack, record, seed).rage(seconds)
+        _Storm(stack, record, seed, chats).rage(seconds)
         traffic.finish()
         stack.wait_until_all_is_sent()
         record.stored = stack.ask(_STORED)
+        record.chat_messages = [message.text for chat in chats for message in chat.messages]
         session = stack.signed_in(traffic.people[0])
         doubtful = [row["id"] for row in record.stored if row["page_state"] == "not_paged"]
         record.shown_as_unpaged = {n for n in doubtful if "Nobody was paged" in session.get(f"/b/{n}").text}
@@ -67,10 +75,13 @@ class _WitnessTwilio(FakeTwilio):
 
 
 class _Storm:
-    def __init__(self, stack, record, seed):
+    def __init__(self, stack, record, seed, chats):
         self.stack, self.record, self.chance = stack, record, random.Random(seed)
-        twilio = stack.twilio
+        twilio, (slack, telegram) = stack.twilio, chats
         self.faults = {
+            "killed before Telegram is told": partial(self._kill_at, telegram, "answerCallbackQuery"),
+            "killed while Slack is told": partial(self._kill_at, slack, "chat.update"),
+            "chat asks for a pause": lambda: [chat.fail(429, retry_after=1) for chat in chats],
             "web killed": partial(self._kill_sender, stack.web),
             "Twilio hangs": partial(self._spoil_twilio, twilio.hang),
             "Twilio hangs up": partial(self._spoil_twilio, twilio.cut_off),
@@ -133,6 +144,16 @@ class _Storm:
             self.record.sender_kills.append(time.monotonic())
         self._pause()
 
+    def _kill_at(self, chat, method):
+        """A verdict has been committed by then, and its press not yet confirmed."""
+        reached, released = threading.Event(), threading.Event()
+        chat.on_call = lambda called: called == method and (reached.set(), released.wait())
+        reached.wait(3 * _AIMING_SECONDS)
+        self.stack.web.kill()
+        self.record.sender_kills.append(time.monotonic())
+        chat.on_call = lambda called: None
+        released.set()
+
     def _kill_database(self):
         with self._during_a_send():
             went = time.monotonic()
@@ -154,6 +175,11 @@ class _Storm:
 
     def _restart_the_fallen(self):
         """As a supervisor would. A process that finds no database as it starts has ended too."""
+        if not self.stack.web.is_running:
+            # Chat would otherwise sit out most of a short storm, waiting for the leases to end.
+            self.stack.ask("ChatService.objects.update(lease_ends_at=None)")
+            in_chat = "Message.objects.filter(state='sending', channel__in=['slack', 'telegram'])"
+            self.stack.ask(f"{in_chat}.update(due_at=now())")
         processes = [*([self.stack.redis] if self.stack.postgres else []), *self.stack.processes]
         for process in [process.launch() for process in processes if not process.is_running]:
             process.wait_until_ready()

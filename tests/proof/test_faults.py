@@ -35,6 +35,7 @@ def test_nothing_is_lost_and_nothing_is_doubled_without_cause(record):
     assert record.retries, "the faults went unnoticed"
     assert paged, "no row was paged"
     assert record.shown_as_unpaged - paged.keys(), "no row reached nobody"
+    assert {"in-slack", "in-telegram"} <= {verdict["answered_by"] for verdict in record.verdicts}
     assert record.waits, "no agent waited"
 
 
@@ -75,6 +76,10 @@ def double_a_text_in_calm(record):
     record.sends.append(Send(record.sends[0].rows, at=-100, answered_at=-99.9))
 
 
+def leave_a_chat_message_unedited(record):
+    record.chat_messages = record.chat_messages[-1:]
+
+
 @pytest.mark.parametrize(
     ("tamper", "complaint"),
     [
@@ -87,6 +92,7 @@ def double_a_text_in_calm(record):
         (forget_an_urgent_row, "was not paged"),
         (page_a_quiet_row, "is not urgent"),
         (double_a_text_in_calm, "texted again"),
+        (leave_a_chat_message_unedited, "no chat message"),
     ],
 )
 def test_the_checks_notice_a_record_that_was_tampered_with(record, tamper, complaint):

@@ -5,8 +5,11 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 
 import httpx
+from websockets.exceptions import ConnectionClosed
 
 from inbox.oncall.actions.chain import GATHER
 
@@ -22,14 +25,19 @@ class Abandoned(Exception):
 
 
 class Traffic:
-    def __init__(self, stack, record, seed):
+    def __init__(self, stack, record, seed, chats):
         self._record, self._burst_began = record, 0
         self._no_more_filings, self._no_more_answers, self._abandoned = (threading.Event() for _ in range(3))
-        self._pool = ThreadPoolExecutor(_AGENTS + _PEOPLE)
+        self._pool = ThreadPoolExecutor(_AGENTS + _PEOPLE + len(chats))
         agents = [stack.agent() for _ in range(_AGENTS)]
         self.people = [stack.person() for _ in range(_PEOPLE)]
         self._filing = [self._start(self._file_and_wait, agent, seed) for agent in agents]
         self._answering = [self._start(self._answer, person, seed) for person in self.people]
+        for chat in chats:
+            chat.user = next(chat.user_ids)
+            stack.person(f"in-{chat.name}", f"--{chat.name}", chat.user)
+            stack.ask("ChatAccount.objects.update(only_mine=True)")
+            self._filing.append(self._start(partial(self._file_and_press, chat), stack.agent(), seed))
 
     def finish(self):
         """Every request that was begun is seen through."""
@@ -64,6 +72,36 @@ class Traffic:
             self._record.filings.append({**filing, "id": row["id"]})
             if filing["item"] == ASKED:
                 self._wait(agent, row["id"])
+
+    def _file_and_press(self, chat, agent, chance):
+        """The person presses until chat confirms it, and the agent must then find that very answer."""
+        name = f"in-{chat.name}"
+        for number in itertools.count():
+            if self._no_more_filings.is_set():
+                return
+            filing = {
+                "action": f"Sign form {number} of {agent.name}",
+                "options": WORDS,
+                "assignee": name,
+                "urgent": False,
+            }
+            key = {"Idempotency-Key": str(number)}
+            row = self._insist(agent, "POST", "/blockers", json=filing, headers=key, expect=(200, 201)).json()
+            self._record.filings.append({**filing, "id": row["id"]})
+            word = chance.choice(WORDS)
+            while not self._press(chat, filing["action"], word):
+                if self._abandoned.wait(0.2):
+                    raise Abandoned
+            self._record.verdicts.append({"id": row["id"], "verdict": word, "note": "", "answered_by": name})
+            self._wait(agent, row["id"])
+
+    def _press(self, chat, action, word):
+        messages = [message for message in chat.messages if action in message.text]
+        shown = " ".join(message.text for message in messages)
+        # Nobody may be listening, or the message may just have lost its buttons.
+        with suppress(AssertionError, ConnectionError, ConnectionClosed, IndexError, StopIteration):
+            shown += chat.press(chat.user, messages[0], word, seconds=2)
+        return f'answered "{word}"' in shown
 
     def _is_urgent(self, chance):
         """Urgent rows come in bursts. A steady stream would be gathered into very few texts."""

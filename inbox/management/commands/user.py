@@ -3,6 +3,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
+from inbox.chat.actions.linking import link
+from inbox.chat.queries.accounts import SERVICES, TELEGRAM
 from inbox.config import current
 from inbox.core.durations import in_words
 from inbox.core.links import sign_in_url
@@ -34,6 +36,8 @@ class Command(InboxCommand):
         )
         add.add_argument("--email", default="", help="The address that invites them to single sign-on.")
         add.add_argument("--phone", metavar="NUMBER", help="Where to page them. It counts as confirmed.")
+        add.add_argument("--slack", metavar="ID", help="Their Slack member ID. It counts as linked.")
+        add.add_argument("--telegram", metavar="ID", help="Their numeric Telegram id. It counts as linked.")
         add.add_argument("--on-call", action="store_true", help="Add them to the end of the rota.")
         commands.add_parser("token", help="Print a new personal API token.").add_argument("name")
         commands.add_parser("link", help="Print a single-use sign-in link.").add_argument("name")
@@ -46,6 +50,7 @@ class Command(InboxCommand):
                 Role(options["role"]),
                 email=options["email"],
                 phone=options["phone"],
+                chats={each: options[each] for each in SERVICES if options[each] is not None},
                 on_call=options["on_call"],
             )
         elif subcommand == "token":
@@ -56,14 +61,20 @@ class Command(InboxCommand):
             self.say(f"This link signs {person.name} in once, within {in_words(LINK_LASTS)}.")
             self.give(sign_in_url(token))
 
-    def _add(self, name: str, role: Role, *, email: str, phone: str | None, on_call: bool) -> None:
-        person = _add_person(name, role, email=email, phone=phone, on_call=on_call)
+    def _add(
+        self, name: str, role: Role, *, email: str, phone: str | None, chats: dict[str, str], on_call: bool
+    ) -> None:
+        person = _add_person(name, role, email=email, phone=phone, chats=chats, on_call=on_call)
         self.say(f"Added {person.name} as {role}. `blocker-inbox user link` prints a sign-in link.")
         if email.strip():
             when = "" if current().sign_on_is_on else ", once single sign-on is set up"
             self.say(f"They can sign on as {email.strip()}{when}.")
         if phone is not None:
             self.say(f"Their number is {person.phone.number}.")
+        for service in chats:
+            when = "" if service in current().chat_services else f", once {service.title()} is set up"
+            start = " They must first send the bot /start." * (service == TELEGRAM)
+            self.say(f"They get rows in {service.title()}{when}.{start}")
         if on_call:
             now = timezone.now()
             but = f" but {why}, so pages will skip them" if (why := why_unreachable(person)) else ""
@@ -71,11 +82,15 @@ class Command(InboxCommand):
 
 
 @atomic_write
-def _add_person(name: str, role: Role, *, email: str, phone: str | None, on_call: bool) -> Person:
+def _add_person(
+    name: str, role: Role, *, email: str, phone: str | None, chats: dict[str, str], on_call: bool
+) -> Person:
     """All or nothing, so that the command can be run again once a mistyped number is mended."""
     person = add_person(name=name, role=role, email=email, via=Route.COMMAND)
     if phone is not None:
         set_number(person=person, typed=phone, via=Route.COMMAND)
+    for service, typed in chats.items():
+        link(person=person, service=service, typed=typed, via=Route.COMMAND)
     if on_call:
         add_to_rota(person=person, via=Route.COMMAND)
     return person

@@ -5,7 +5,7 @@ from datetime import datetime
 from inbox.core.durations import counted
 from inbox.core.events import record_events
 from inbox.core.transactions import advisory_lock
-from inbox.models import Message
+from inbox.models import Event, Message
 from inbox.notices import queries
 from inbox.notices.actions.notices import post_notice
 
@@ -24,7 +24,7 @@ def follow_up(message: Message, now: datetime) -> None:
         rows = queries.warned_rows().filter(pk__in=message.payload["about"])
         # The daily reminder must not fill the history with the same line.
         ids = [pk for pk, said in rows.values_list("pk", "last_said") if said != detail]
-        record_events(ids, queries.MISSED, at=now, detail=detail)
+        record_events(ids, Event.NOTICE_MISSED, at=now, detail=detail)
 
 
 def _was_taken(message: Message) -> bool:
@@ -53,7 +53,7 @@ def _make_up(taken: Message, now: datetime) -> None:
         return
     told = _warns_of(taken)
     detail = f"a notify channel took {_name(taken)}"
-    record_events([pk for pk in missed if pk in told], queries.MADE_UP, at=now, detail=detail)
+    record_events([pk for pk in missed if pk in told], Event.NOTICE_MADE_UP, at=now, detail=detail)
     covered = told.union(*map(_warns_of, Message.objects.filter(pk__in=queued)))
     if owed := [pk for pk in missed if pk not in covered]:
         which = f"#{owed[0]}" if len(owed) == 1 else counted(len(owed), "blocker")

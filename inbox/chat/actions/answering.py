@@ -1,0 +1,101 @@
+"""What a person does in chat. A verdict goes through the same action as one from the browser."""
+
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from inbox.blockers.actions.answering import give_verdict, send_back
+from inbox.blockers.actions.locking import lock_blocker
+from inbox.blockers.actions.messaging import send_message
+from inbox.blockers.rules.options import is_no
+from inbox.chat.actions import posting
+from inbox.chat.queries.forms import require_offered
+from inbox.chat.rules import buttons
+from inbox.chat.rules.buttons import Button
+from inbox.core.errors import Conflict, Invalid, Refused
+from inbox.core.links import blocker_url
+from inbox.core.masking import mask_credentials
+from inbox.core.state import claim_once_per_day
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
+from inbox.core.vocabulary import Route
+from inbox.models import Blocker, ChatAccount, PageState, Post
+from inbox.oncall.actions.paging import acknowledge
+
+# An edit can put another question under a finger that is already on its way.
+TIME_TO_NOTICE = timedelta(seconds=2)
+
+
+@atomic_write
+def once(receipt: str, work: Callable[[], str]) -> str | Refused:
+    """A service sends again what was not confirmed. The receipt commits with the work, even a refused one."""
+    advisory_lock("chat receipt", receipt)
+    if not claim_once_per_day(receipt):
+        return ""
+    try:
+        with transaction.atomic():
+            return work()
+    except Refused as refusal:
+        return refusal
+
+
+def press(account: ChatAccount, button: Button, *, on: str) -> str:
+    """`on` is the message's reference. Returns the words that confirm it."""
+    row = lock_blocker(button.row)
+    require_offered(row, button)
+    if button.is_word and not is_no(row.options[int(button.does)]):
+        _require_time_to_notice(account, on, row)
+    if not button.draft:
+        return act(account, button)
+    drafts = Post.objects.filter(kind=Post.Kind.DRAFT, service=account.service, place=account.user_id)
+    if (draft := drafts.filter(pk=button.draft, rows=row).exclude(note="").first()) is None:
+        raise Conflict("Nothing was sent: that note has been used, or is over a day old.")
+    said = act(account, button, note=draft.note)
+    posting.lock_posts()
+    save_fields(draft, note="")
+    posting.refresh([draft])
+    return said
+
+
+def act(
+    account: ChatAccount, button: Button, *, note: str = "", values: Mapping[str, str] | None = None
+) -> str:
+    row, by, via = lock_blocker(button.row), account.person, Route(account.service)
+    require_offered(row, button)
+    for text in (note, *(values or {}).values()):
+        require_no_secret(text, row)
+    if button.does == buttons.ACK:
+        if row.page_state == PageState.ACKED:
+            raise Conflict(f"{row}: {row.page_note}")
+        acknowledge(blocker_id=row.pk, by=by, via=via)
+        return f"{row} is acknowledged, and paging has stopped. It still needs an answer."
+    if button.does == buttons.SEND_BACK:
+        send_back(blocker_id=row.pk, note=note, revision=row.revision, by=by, via=via)
+        return f"{row} is sent back."
+    if button.does == buttons.ASK:
+        send_message(blocker_id=row.pk, text=note, by=by, via=via)
+        return f"Asked. The agent's reply will show in the message of {row}."
+    if not button.is_word:
+        raise Invalid("Nothing was sent: choose a word.")
+    word = row.options[int(button.does)]["word"]
+    row = give_verdict(
+        blocker_id=row.pk, word=word, revision=row.revision, note=note, values=values, by=by, via=via
+    )
+    if row.is_open:
+        return f'{row} has your "{word}", {row.approvals.count()} of {row.proposal["needed"]}.'
+    return f'{row} is answered "{word}".'
+
+
+def require_no_secret(text: str, row: Blocker) -> None:
+    if mask_credentials(text) != text:
+        raise Invalid(
+            "Nothing was sent: that looks like a secret, which is never taken in chat. "
+            f"Delete it here, and answer at {blocker_url(row.pk)}"
+        )
+
+
+def _require_time_to_notice(account: ChatAccount, reference: str, row: Blocker) -> None:
+    post = Post.objects.filter(reference=reference, service=account.service)
+    if post.filter(question_changed_at__gt=timezone.now() - TIME_TO_NOTICE).exists():
+        raise Conflict(f"Nothing was sent: {row} changed just as you pressed. Read it, and press again.")

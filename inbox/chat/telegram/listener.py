@@ -1,0 +1,75 @@
+"""Presses and replies from Telegram, by long polling. Only `from.id` says who someone is."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from inbox.blockers.queries.blockers import get_blocker
+from inbox.chat.actions import answering, replies
+from inbox.chat.queries.accounts import TELEGRAM, responder
+from inbox.chat.queries.forms import form_for, require_offered
+from inbox.chat.rules.buttons import read_button
+from inbox.chat.telegram import client
+from inbox.config import current
+from inbox.core.connection import close_if_unusable, is_outage
+from inbox.core.errors import Refused
+from inbox.core.send_errors import SendFailed
+
+logger = logging.getLogger(__name__)
+
+_PAUSE_WHEN_EMPTY = 0.1  # seconds, for a proxy that does not hold the poll
+
+
+def listen(ended: threading.Event, got_through: Callable[[], None]) -> None:
+    """An update is confirmed by the next poll, and so only after its work has been committed."""
+    offset = 0
+    while not ended.is_set():
+        updates = client.updates(offset)
+        close_if_unusable()
+        got_through()
+        for update in updates:
+            if ended.is_set():
+                return
+            try:
+                receive(update)
+            except Exception as error:
+                if is_outage(error):
+                    raise
+                # Left unconfirmed, it would stand before all the others for a day.
+                logger.exception("An update from Telegram could not be handled")
+            offset = update["update_id"] + 1
+        if not updates:
+            ended.wait(_PAUSE_WHEN_EMPTY)
+
+
+def receive(update: dict[str, Any]) -> None:
+    receipt = f"telegram {current().telegram_token.partition(':')[0]} {update['update_id']}"
+    if query := update.get("callback_query"):
+        outcome = _pressed(query, receipt)
+        with suppress(SendFailed):  # The edit of the message confirms it too.
+            said = outcome.detail if isinstance(outcome, Refused) else outcome
+            client.answer_press(query["id"], said, is_refusal=isinstance(outcome, Refused))
+    elif (message := update.get("message")) and message["chat"].get("type") == "private":
+        earlier = message.get("reply_to_message")
+        replies.receive_words(
+            service=TELEGRAM,
+            user_id=str(message["from"]["id"]),
+            text=message.get("text", "").replace("\0", ""),
+            receipt=receipt,
+            replies_to=client.reference_of(message["chat"]["id"], earlier["message_id"]) if earlier else "",
+        )
+
+
+def _pressed(query: dict[str, Any], receipt: str) -> str | Refused:
+    message = query.get("message", {})
+    on = client.reference_of(message.get("chat", {}).get("id"), message.get("message_id"))
+    try:
+        account, button = responder(TELEGRAM, str(query["from"]["id"])), read_button(query.get("data", ""))
+        require_offered(row := get_blocker(button.row), button)
+    except Refused as refusal:
+        return refusal
+    if form_for(row, button):
+        return answering.once(receipt, lambda: replies.prompt(account, button))
+    return answering.once(receipt, lambda: answering.press(account, button, on=on))
