@@ -102,7 +102,8 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.static",
                 "inbox.web.tags",
-                "inbox.triage.tags", "inbox.chat.tags",
+                "inbox.triage.tags",
+                "inbox.chat.tags",
                 "inbox.oncall.tags",
             ],
         },

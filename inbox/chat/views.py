@@ -4,6 +4,7 @@ from datetime import time
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
@@ -59,12 +60,13 @@ class ChatView(FormsView):
         linking.choose(person=self.request.user, quiet=quiet, via=Route.WEB, **wishes)
         return self.success("Saved.")
 
-    def do_test(self, service: str, to: str = "") -> HttpResponse:
-        linking.send_test(service=service, **self.actor)
-        return self.success(f"A test of {service.title()} is on its way.", to=to)
+    def do_test(self, service: str) -> HttpResponse:
+        linking.send_test(service=service, with_channel=False, **self.actor)
+        return self.success(f"A test is on its way to you in {service.title()}.")
 
     def do_test_channel(self, service: str) -> HttpResponse:
-        return self.do_test(service, to=reverse("settings-channels"))
+        linking.send_test(service=service, with_channel=True, **self.actor)
+        return redirect(f"{reverse('settings-channels')}#{service}")
 
     def do_unlink(self, service: str) -> HttpResponse:
         linking.unlink(person=self.request.user, service=service, via=Route.WEB)

@@ -12,7 +12,14 @@ class Retryability(Enum):
 class SendFailed(Exception):
     """`reason` is in plain words and holds no secret: it is stored and shown."""
 
-    def __init__(self, reason: str, retryability: Retryability, *, code: int | None = None, retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        reason: str,
+        retryability: Retryability,
+        *,
+        code: int | None = None,
+        retry_after: float | None = None,
+    ) -> None:
         super().__init__(reason)
         self.reason = reason
         self.retryability = retryability

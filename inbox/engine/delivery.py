@@ -32,7 +32,12 @@ COURIERS: dict[str, Courier] = {
 LEASE = timedelta(seconds=30)
 SENDING_THREADS = 24
 # All but texts may take only some of those threads, so that hung sends block no other channel.
-_MAX_THREADS = {Message.Channel.NOTICE: 4, Message.Channel.CALLBACK: 8, Message.Channel.SLACK: 3, Message.Channel.TELEGRAM: 3}
+_MAX_THREADS = {
+    Message.Channel.NOTICE: 4,
+    Message.Channel.CALLBACK: 8,
+    Message.Channel.SLACK: 3,
+    Message.Channel.TELEGRAM: 3,
+}
 _TEXTS_A_PASS = 500
 _RECORD_AGAIN_SECONDS = 0.25
 

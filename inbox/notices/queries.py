@@ -73,7 +73,9 @@ def is_warning(message: Message) -> bool:
 
 def warned_rows() -> QuerySet[Any]:
     """The rows that warnings are about, with the last word in their history on how a warning fared."""
-    last = Event.objects.filter(blocker=OuterRef("pk"), kind__in=(Event.NOTICE_MISSED, Event.NOTICE_MADE_UP)).order_by("-pk")[:1]
+    last = Event.objects.filter(
+        blocker=OuterRef("pk"), kind__in=(Event.NOTICE_MISSED, Event.NOTICE_MADE_UP)
+    ).order_by("-pk")[:1]
     rows = open_rows().filter(Q(urgent=True) | Q(escalated_at__isnull=False))
     return rows.annotate(last_kind=Subquery(last.values("kind")), last_said=Subquery(last.values("detail")))
 

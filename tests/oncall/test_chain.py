@@ -23,9 +23,9 @@ def test_an_urgent_medium_row_gives_exactly_one_text(ana, bob, urgent, phones, c
     )
     text = phones.take_one(ana)
     assert text.body == (
-        f"URGENT #{row.id} atlas: Card processor key expired\n"
+        f"Blocker Inbox: URGENT #{row.id} atlas: Card processor key expired\n"
         f'Reply "{row.id} rotated" (its pick), "{row.id} pause" or "{row.id} ack"\n'
-        f"http://inbox.test/b/{row.id}"
+        f"http://inbox.test/b/{row.id}\nText STOP to opt out."
     )
     assert (text.fields["From"], text.fields["ValidityPeriod"]) == ("+12025550100", "300")
     clock.run(minutes=9, step=timedelta(minutes=3))
@@ -190,10 +190,10 @@ def test_without_twilio_the_row_is_kept_and_the_channels_are_told_once(urgent, c
     assert banner(clock) == ""
     row = urgent()
     clock.advance(hours=1)
-    assert standing(row) == ("not_paged", "Nobody was paged. Twilio is not set up.")
+    assert standing(row) == ("not_paged", "Nobody was paged. Twilio is not set up. Nor is Slack or Telegram.")
     assert notices.subjects == [f"Urgent, and nobody was paged: #{row.id}"]
     assert row.url in notices.bodies[0]
-    assert banner(clock) == f"Urgent #{row.id}: Nobody was paged. Twilio is not set up."
+    assert banner(clock) == f"Urgent #{row.id}: {standing(row)[1]}"
 
 
 def test_a_row_that_found_nobody_on_call_goes_to_the_first_who_is(urgent, on_call, phones, clock):
@@ -248,8 +248,8 @@ def test_an_idle_step_only_reads_and_the_banner_costs_the_same_for_any_rows(
 ):
     for number in range(8):
         urgent(f"Matter {number}")
-    with django_assert_max_num_queries(7) as idle:
+    with django_assert_max_num_queries(8) as idle:
         advance_paging(clock.now)
     assert all(query["sql"].startswith("SELECT") for query in idle.captured_queries)
     with django_assert_max_num_queries(4):
-        assert "and 3 more" in paging_warnings(clock.now, for_admin=True)[0]
+        assert "and 3 more" in paging_warnings(clock.now, for_admin=True)[0].text

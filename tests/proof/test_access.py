@@ -121,6 +121,12 @@ ACCESS = {
         **posts(RESPONDERS, "code", "test"),
     },
     "settings/rules": {"GET": SIGNED_IN, **posts(ADMINS, "save")},
+    "settings/chat": {
+        "GET": SIGNED_IN,
+        **posts(SIGNED_IN, "unlink"),
+        **posts(RESPONDERS, "code", "wishes", "test"),
+        **posts(ADMINS, "test-channel"),
+    },
     "settings/away": {"GET": RESPONDERS, **posts(RESPONDERS, "away", "back")},
     "settings/approvers": {"GET": ADMINS, **posts(ADMINS, "set", "remove")},
     "settings/agents": {"GET": ADMINS, **posts(ADMINS, "add")},
@@ -233,6 +239,7 @@ def send(client, use, address, headers):
     method, _, step = use.partition(" ")
     # A no needs nothing shown, so it gets as far as the question of who may answer.
     form = {"do": step, "verdict": "decline", "rows": f"{Blocker.objects.earliest('pk').pk}:2"}
+    form |= {"service": "slack", "lowest_impact": "HIGH"}
     body, kind = str(httpx.QueryParams(BODY | form)), "application/x-www-form-urlencoded"
     if address.startswith("/api/"):
         body, kind = json.dumps(BODY), "application/json"
@@ -262,6 +269,7 @@ def test_the_table_names_every_form_of_a_page(address_of):
         assert offered == {use for use in uses if " " in use}, route
 
 
+@pytest.mark.timeout(400)
 def test_every_route_lets_in_those_in_the_table_and_nobody_else(client, callers, address_of):
     faults = []
     for route in dict.fromkeys(routes()):

@@ -9,7 +9,7 @@ from inbox.blockers.actions.locking import require_responder
 from inbox.chat.queries.accounts import SLACK, TELEGRAM, shared_channel
 from inbox.chat.rules.codes import CODE_LASTS, new_code
 from inbox.config import current
-from inbox.core.errors import Conflict, Invalid, NotFound
+from inbox.core.errors import Conflict, Forbidden, Invalid, NotFound
 from inbox.core.events import record_setting
 from inbox.core.links import base_url
 from inbox.core.signals import nudge
@@ -84,6 +84,7 @@ def unlink(*, person: Person, service: str, via: Route) -> None:
 def choose(
     *, person: Person, service: str, only_mine: bool, lowest_impact: str, quiet: tuple[time, time], via: Route
 ) -> None:
+    require_responder(person)
     wishes = {
         "only_mine": only_mine,
         "lowest_impact": lowest_impact,
@@ -95,11 +96,14 @@ def choose(
 
 
 @atomic_write
-def send_test(*, service: str, by: Person, via: Route) -> None:
-    """It checks the tokens. It also writes to the person, if linked, and for an admin to the channel."""
+def send_test(*, service: str, with_channel: bool, by: Person, via: Route) -> None:
+    """It checks the tokens. It also writes to the person, if linked, and if asked to the channel."""
+    require_responder(by)
+    if with_channel and not by.is_admin:
+        raise Forbidden("Only an admin can test the channel.")
     _require_on(service)
     places = list(by.chat_accounts.filter(service=service).values_list("user_id", flat=True))
-    if by.is_admin:
+    if with_channel:
         places += filter(None, [shared_channel(service)])
     elif not places:
         raise Conflict(f"Link your {service.title()} account first.")
