@@ -16,9 +16,10 @@ from inbox.chat.rules.cards import Card
 from inbox.chat.rules.noise import Loudness
 from inbox.config import current
 from inbox.core.courier import Send
+from inbox.core.events import record_setting
 from inbox.core.send_errors import Retryability, SendFailed
 from inbox.core.transactions import save_fields
-from inbox.core.vocabulary import Status
+from inbox.core.vocabulary import Route, Status
 from inbox.models import DeliveryStatus, Message, Post, Text
 from inbox.notices.actions.notices import without_retries_if_test
 from inbox.notices.queries import TEST
@@ -74,14 +75,17 @@ def _try(message: Message, send: Send, now: datetime, paused_until: datetime) ->
             health.record_failure(message.channel, message.destination, failure)
             raise
     except SendFailed as failure:
+        raise _as_it_counts(message, failure, now) from None
+
+
+def _as_it_counts(message: Message, failure: SendFailed, now: datetime) -> SendFailed:
+    if message.purpose == Text.PAGE:
         waited = now - message.created_at + timedelta(seconds=failure.retry_after or 0)
-        if (
-            message.purpose == Text.PAGE
-            and waited >= _PAGE_GIVES_UP
-            and failure.retryability is Retryability.TEMPORARY
-        ):
-            raise SendFailed(failure.reason, Retryability.PERMANENT) from None
-        raise
+        if waited >= _PAGE_GIVES_UP and failure.retryability is Retryability.TEMPORARY:
+            return SendFailed(failure.reason, Retryability.PERMANENT)
+    elif failure.retryability is Retryability.UNKNOWN and message.interruptions:
+        return SendFailed(failure.reason, Retryability.TEMPORARY)  # Or a second timeout would end it.
+    return failure
 
 
 def _words(message: Message) -> str:
@@ -100,12 +104,13 @@ def _page(message: Message, now: datetime) -> Send | None:
         return None
     sending.record_what_is_shown(pages, whole=False)
     save_fields(text, copies=message.interruptions + 1, at=now)
+    posting.lock_posts()
     Post.objects.filter(pk=message.payload.get("post")).delete()  # An earlier try may have had other rows.
     kind, ids = (
         Post.Kind.CARD if len(pages) == 1 else Post.Kind.FOLD,
         [page.chain.blocker_id for page in pages],
     )
-    post = posting.new_post(message.channel, message.destination, kind, ids, loudness=Loudness.URGENT)
+    post = posting.new_post(message.channel, message.destination, kind, ids, loudness=Loudness.PAGE)
     return _show(message, post, card_of(post), silent=False)
 
 
@@ -164,7 +169,9 @@ def _record_what_is_shown(post: Post, message: Message, now: datetime) -> None:
 
 def _record_success(message: Message, now: datetime) -> None:
     service, place = message.channel, message.destination
-    is_channel = place and place == shared_channel(service)
-    health.record(service, sending_error="", tried_at=now, **({"channel_error": ""} if is_channel else {}))
+    health.record(service, sending_error="", tried_at=now)
+    if place and place == shared_channel(service) and state_of(service).channel_error:
+        health.record(service, channel_error="")
+        record_setting("the shared channel takes messages again", by=None, via=Route(service))
     if message.purpose == TEST and (account := account_of(service, place)):
         recover(account)

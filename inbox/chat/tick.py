@@ -12,7 +12,7 @@ from inbox.core.transactions import atomic_write
 from inbox.models import Blocker, Event, Post
 
 _EVENTS_A_PASS = 500
-_DRAFT_LASTS = timedelta(days=1)
+_DRAFT_LASTS = _CHANNEL_CATCHES_UP = timedelta(days=1)
 
 
 def update_chats(now: datetime) -> None:
@@ -45,10 +45,11 @@ def tidy_chats(now: datetime) -> None:
 
 
 def _catch_up(now: datetime) -> None:
-    """Someone went away, a rule changed, or quiet hours ended. Rows from before a link stay out of it."""
+    """After a change of people or rules, the end of quiet hours, or a fault. A link brings no older rows."""
     not_gathering = Blocker.objects.exclude(
         pk__in=Event.objects.filter(news=True, kind=Event.FILED).values("blocker_id")
     )
     for place, rows in untold(not_gathering, now).items():
-        if place.account and (ids := [row.pk for row in rows if row.created_at >= place.account.linked_at]):
+        since = place.account.linked_at if place.account else now - _CHANNEL_CATCHES_UP
+        if ids := [row.pk for row in rows if row.created_at >= since]:
             catch_up(place, ids, now)

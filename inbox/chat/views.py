@@ -38,6 +38,9 @@ class ChatView(FormsView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         accounts = {account.service: account for account in self.request.user.chat_accounts.all()}
+        typed = getattr(context["forms"]["wishes"], "cleaned_data", {})
+        if refused := accounts.get(typed.get("service", "")):
+            vars(refused).update(typed)  # So that the form shows what was typed.
         services = [
             (health_of(name, timezone.now()), accounts.get(name), shared_channel(name))
             for name in current().chat_services
@@ -55,7 +58,7 @@ class ChatView(FormsView):
 
     def do_wishes(self, quiet_from: time | None, quiet_until: time | None, **wishes: Any) -> HttpResponse:
         if (quiet_from is None) != (quiet_until is None):
-            raise Invalid("Give both times of the quiet hours, or neither.")
+            raise Invalid(f"Give both times of the quiet hours in {wishes['service'].title()}, or neither.")
         quiet = (quiet_from or time(), quiet_until or time())
         linking.choose(person=self.request.user, quiet=quiet, via=Route.WEB, **wishes)
         return self.success("Saved.")

@@ -33,7 +33,7 @@ def tick(now: datetime, dispatch: Dispatch = deliver) -> None:
 
 
 def hurry(now: datetime, dispatch: Dispatch = deliver) -> None:
-    """The part of a tick that should not wait for the next one: pages, chat, and whatever is ready to send."""
+    """The part of a tick that should not wait for the next one: pages, chat, and what is ready to send."""
     _run(advance_paging, now)
     _run(update_chats, now)
     _dispatch_due(dispatch)

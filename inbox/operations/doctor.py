@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from inbox.chat.doors import CLIENTS
-from inbox.chat.queries.accounts import health_of, linked_accounts
+from inbox.chat.queries.accounts import health_of, linked_accounts, shared_channel
 from inbox.config import current
 from inbox.core.connection import first_line_of
 from inbox.core.durations import counted, in_words
@@ -143,7 +143,10 @@ def _chat(service: str) -> Finding:
         return Finding(
             "warn", part, f"@{name} answers, but nobody is linked. Link at {base_url()}/settings/chat"
         )
-    return Finding("ok", part, f"@{name} answers and listens, for {counted(linked, 'linked account')}.")
+    untried = " Only a test from Channels tries the shared channel." * bool(shared_channel(service))
+    return Finding(
+        "ok", part, f"@{name} answers and listens, for {counted(linked, 'linked account')}.{untried}"
+    )
 
 
 def _public_address() -> Finding:
@@ -171,7 +174,9 @@ def _rota() -> Finding:
     reachable = reachable_chain(now)
     skipped = "".join(f" {p.name} {why_unreachable(p)}." for p in chain_at(now) if p not in reachable)
     if not reachable:
-        mend = f"Use `blocker-inbox user add NAME --phone NUMBER --on-call`, or {base_url()}/rota"
+        chats = [] if current().sms_is_on else current().chat_services
+        way = f"--{chats[0]} ID" if chats else "--phone NUMBER"
+        mend = f"Use `blocker-inbox user add NAME {way} --on-call`, or {base_url()}/rota"
         level: Literal["FAIL", "warn"] = "FAIL" if current().sms_is_on else "warn"
         return Finding(level, "rota", f"Nobody is on call who can be paged.{skipped} {mend}")
     first = f"{reachable[0].name} is paged first."

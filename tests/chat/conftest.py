@@ -51,7 +51,8 @@ def fills_in(chat, clock):
         chat.write(person.chat_id, "\n".join(typed), reply_to=prompt)
         clock.tick()
         last = chat.to(person.chat_id)[-1]
-        return chat.press(person.chat_id, last, word) if word and last.buttons else last.text
+        said = " ".join(each.text for each in chat.messages[chat.messages.index(prompt) + 1 :])
+        return chat.press(person.chat_id, last, word) if word and last.buttons else said
 
     return fill
 

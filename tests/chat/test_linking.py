@@ -92,7 +92,8 @@ def test_wishes_are_saved_and_half_of_the_quiet_hours_is_refused(chat, ana, clie
         "lowest_impact": "HIGH",
         "quiet_from": "23:30",
     }
-    assert "Give both times" in client.post(HERE, form).text
+    refusal = client.post(HERE, form).text
+    assert ("Give both times" in refusal, 'value="23:30"' in refusal) == (True, True)
     assert 'value="06:15"' in client.post(HERE, form | {"quiet_until": "06:15"}, follow=True).text
     assert ChatAccount.objects.filter(only_mine=True, lowest_impact="HIGH").exists()
 

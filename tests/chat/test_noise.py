@@ -153,3 +153,12 @@ def test_quiet_hours_hold_just_between_their_times_and_end_within_a_day(now, sta
     ends = quiet_ends(now, start=start, end=end, zone=zone)
     assert (ends is not None) == ((minute - first) % 1440 < (last - first) % 1440)
     assert ends is None or timedelta(0) < ends - now <= timedelta(hours=25)
+
+
+def test_a_row_that_becomes_urgent_sounds_once(telegram, person, agent, files, clock):
+    telegram.link(person)
+    row = files(impact="MEDIUM")
+    for urgent in (True, False, True):
+        agent.edits(row, urgent=urgent)
+        clock.advance(minutes=5)
+    assert [each.sounds for each in telegram.messages] == [False, True]

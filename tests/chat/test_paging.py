@@ -29,6 +29,7 @@ def test_people_with_no_phone_are_paged_in_turn_at_night_until_one_acknowledges(
     assert stored(row).page_note == "Paged ana."
     clock.advance(minutes=10)
     assert [(each.to, each.sounds) for each in chat.messages] == [(ana.chat_id, True), (bo.chat_id, True)]
+    assert chat.messages[1].text.startswith("You are being paged")
     chat.press(bo.chat_id, chat.messages[1], "ack")
     clock.run(hours=1, step=timedelta(minutes=10))
     assert (stored(row).page_state, stored(row).status) == ("acked", "open")

@@ -149,7 +149,7 @@ def test_a_note_sending_back_and_asking(chat, ana, agent, files, fills_in, clock
     assert "Which account?" in agent.brief()
     agent.says(asked, "The main one")
     clock.tick()
-    assert "The main one" in third.text
+    assert [each.sounds for each in chat.messages if "The main one" in each.text] == [True, True]
     assert not Post.objects.exclude(note="")
 
 
@@ -193,9 +193,11 @@ def test_a_typed_reply_answers_nothing_until_a_button_says_what_it_is_for(
 def test_a_secret_is_never_taken(chat, ana, files, fills_in, clock):
     row = files(inputs=[{"name": "key", "label": "API key", "type": "secret"}])
     [message] = chat.messages
-    assert "approve" not in str(message.labels)
+    assert message.labels == ["hold", "reject"]
     assert "Nothing was sent" in chat.press(ana.chat_id, message, data=message.button("hold")[:-1] + "0")
-    assert "never taken in chat" in fills_in(ana, message, "Send back", f"use {KEY}")
+    plain = files("Another")
+    assert "never taken in chat" in fills_in(ana, chat.messages[-1], "Send back", f"use {KEY}")
+    assert stored(plain).is_open
     if chat.name == "telegram":
         chat.write(ana.chat_id, "hunter2", reply_to=message)
         clock.tick()
@@ -215,3 +217,19 @@ def test_an_erased_message_leaves_chat(chat, ana, admin, files, clock):
     erase(blocker_id=row.id, event_id=event.pk, part="message", by=admin.model, via=Route.WEB)
     clock.tick()
     assert "door code" not in chat.messages[0].text
+
+
+@pytest.mark.parametrize("label", ["approve", "Add a note"])
+def test_no_form_opens_on_a_question_that_has_just_changed(chat, ana, agent, files, clock, label):
+    row = files(missing="EUR 40", inputs=[{"name": "id"}])
+    agent.edits(row, missing="EUR 4000")
+    clock.tick()
+    assert "changed just as you pressed" in chat.press(ana.chat_id, chat.messages[0], label)
+
+
+def test_a_stale_press_mends_a_message_whose_edit_was_lost(chat, ana, agent, files, clock):
+    agent.edits(files(missing="EUR 40"), missing="EUR 4000")
+    Event.objects.update(news=None)
+    chat.press(ana.chat_id, chat.messages[0], "approve")
+    clock.tick()
+    assert "EUR 4000" in chat.messages[0].text

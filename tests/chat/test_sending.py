@@ -6,11 +6,14 @@ from datetime import timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inbox.chat.actions.linking import send_test
 from inbox.chat.doors import CLIENTS
 from inbox.chat.queries.accounts import health_of
 from inbox.chat.rules.cards import Card, Part
 from inbox.chat.telegram.layout import fields_of
 from inbox.chat.tick import update_chats
+from inbox.core.send_errors import Retryability, SendFailed
+from inbox.core.vocabulary import Route
 from inbox.models import ChatService, Message
 from tests.support import fake_slack, fake_telegram
 
@@ -124,3 +127,25 @@ def test_tokens_reach_no_log_page_or_table(chat, ana, admin, files, clock, clien
     everything = str([pages, caplog.text, *Message.objects.values(), *ChatService.objects.values()])
     for token in (fake_telegram.TOKEN.partition(":")[2], fake_slack.BOT_TOKEN, fake_slack.APP_TOKEN):
         assert token not in everything
+
+
+def test_timeouts_in_a_row_do_not_end_a_message(chat, ana, files, clock, monkeypatch):
+    def time_out(*_, **__):
+        raise SendFailed("No answer.", Retryability.UNKNOWN)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(CLIENTS[chat.name], "send", time_out)
+        files()
+        clock.advance(minutes=1)
+    clock.advance(minutes=5)
+    assert len(chat.messages) == 1
+
+
+def test_what_a_closed_place_missed_comes_once_it_is_open(slack, admin, configure, files, clock):
+    configure(slack_channel="C0TEAM")
+    slack.closed_places = {"C0TEAM", slack.link(admin).chat_id}
+    row = files()
+    slack.closed_places.clear()
+    send_test(service="slack", with_channel=True, by=admin.model, via=Route.WEB)
+    clock.tick()
+    assert {each.to for each in slack.messages if f"#{row.id}" in each.text} == {"C0TEAM", admin.chat_id}

@@ -8,7 +8,7 @@ import pytest
 
 from inbox.core.errors import Conflict
 from inbox.core.vocabulary import Route
-from inbox.models import Blocker, Text
+from inbox.models import Blocker, Message, Text
 from inbox.oncall.actions.paging import page_again
 from inbox.oncall.actions.phones import set_number
 from inbox.oncall.actions.rota import add_override, add_to_rota
@@ -81,16 +81,20 @@ def test_a_row_that_reached_nobody_is_paged_as_soon_as_someone_can_be(
     assert {standing(row)[0] for row in rows} == {"paging"}
 
 
-def test_texts_to_a_phone_that_stays_off_grow_rare(ana, urgent, phones, clock, http):
+@pytest.mark.parametrize("code", [30003, 21408, 30034])
+def test_texts_that_keep_failing_grow_rare_and_so_do_their_notices(
+    ana, urgent, phones, clock, http, notices, code
+):
     urgent()
     count = 0
     for _ in range(3 * 24 * 2):
         for text in phones.take():
-            phones.report(http, text, "undelivered", 30003)
+            phones.report(http, text, "undelivered", code)
             count += 1
         clock.advance(minutes=30)
     phones.take()
     assert 6 <= count <= 14
+    assert Message.objects.filter(purpose="not_paged").count() <= 3
 
 
 def test_a_person_can_page_again_as_often_as_the_limit_on_texts_allows(ana, urgent, phones, clock):
@@ -104,3 +108,14 @@ def test_a_person_can_page_again_as_often_as_the_limit_on_texts_allows(ana, urge
         page_again(**how)
         clock.tick()
     assert (len(phones.take()), Blocker.objects.get().chains.filter(live=True).count()) == (1, 1)
+
+
+def test_paging_again_is_refused_while_it_could_reach_nobody(ana, urgent, phones, clock):
+    how = {"by": ana.model, "via": Route.WEB}
+    rows = [urgent(f"Matter {letter}") for letter in "ABCDEF"]
+    assert len(phones.take()) == 5
+    with pytest.raises(Conflict, match="limit of pages for another 14 minutes"):
+        page_again(blocker_id=rows[-1].id, **how)
+    ana.texts("STOP")
+    with pytest.raises(Conflict, match="nobody can be reached"):
+        page_again(blocker_id=rows[-1].id, **how)

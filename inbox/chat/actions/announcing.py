@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import groupby
 
 from inbox.chat.actions import posting
-from inbox.chat.queries.accounts import SLACK, quiet_until
+from inbox.chat.queries.accounts import SLACK, linked_accounts, quiet_until
 from inbox.chat.queries.audience import Place, loudness, untold
 from inbox.chat.rules import noise
 from inbox.chat.rules.noise import Loudness
@@ -18,7 +18,9 @@ from inbox.models import Blocker, Event, Post
 def announce(event_ids: Sequence[int], now: datetime) -> None:
     """Safe to run twice, or from two processes: it sends only what is lacking."""
     posting.lock_posts()
-    events = Event.objects.filter(pk__in=event_ids)
+    events = Event.objects.filter(pk__in=event_ids, news=True)
+    for reply in events.filter(kind=Event.REPLIED, blocker__status=Status.OPEN):
+        _show_to_the_asker(reply, now)
     row_ids = set(events.values_list("blocker_id", flat=True))
     for place, rows in untold(Blocker.objects.filter(pk__in=row_ids), now).items():
         _post(place, rows, now)
@@ -59,6 +61,25 @@ def _post(place: Place, rows: Sequence[Blocker], now: datetime) -> None:
                 posting.send(
                     posting.new_post(place.service, place.address, Post.Kind.CARD, [pk], loudness=level)
                 )
+
+
+def _show_to_the_asker(reply: Event, now: datetime) -> None:
+    """If they asked in chat, where the row's message is by now far above."""
+    last = (
+        Event.objects.filter(blocker=reply.blocker, kind__in=Event.MESSAGES, pk__lt=reply.pk)
+        .order_by("pk")
+        .last()
+    )
+    if last is None or last.kind != Event.ASKED or reply.blocker_id is None:
+        return
+    for account in linked_accounts().filter(service=last.via, person__username=last.actor):
+        if not (account.service == SLACK and quiet_until(account, now)):
+            ids = [reply.blocker_id]
+            posting.send(
+                posting.new_post(
+                    account.service, account.user_id, Post.Kind.CARD, ids, loudness=Loudness.LOUD
+                )
+            )
 
 
 def _is_held(place: Place, now: datetime) -> bool:

@@ -4,16 +4,21 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox.blockers.actions.answering import give_verdict, send_back
 from inbox.blockers.actions.locking import lock_blocker
 from inbox.blockers.actions.messaging import send_message
+from inbox.blockers.queries.blockers import get_blocker
 from inbox.blockers.rules.options import is_no
 from inbox.chat.actions import posting
-from inbox.chat.queries.forms import require_offered
+from inbox.chat.queries.accounts import responder
+from inbox.chat.queries.cards import asks_for_a_secret
+from inbox.chat.queries.forms import form_for, require_offered
 from inbox.chat.rules import buttons
-from inbox.chat.rules.buttons import Button
+from inbox.chat.rules.buttons import Button, read_button
+from inbox.chat.rules.cards import Form
 from inbox.core.errors import Conflict, Invalid, Refused
 from inbox.core.links import blocker_url
 from inbox.core.masking import mask_credentials
@@ -40,12 +45,38 @@ def once(receipt: str, work: Callable[[], str]) -> str | Refused:
         return refusal
 
 
-def press(account: ChatAccount, button: Button, *, on: str) -> str:
-    """`on` is the message's reference. Returns the words that confirm it."""
+def receive_press(*, service: str, user_id: str, data: str, on: str, receipt: str) -> str | Form | Refused:
+    """`on` is the message's reference. Gives the words that confirm it, or what it must first ask for.
+
+    Nothing on the way to a form waits for a lock, since Slack allows three seconds to open one.
+    """
+    try:
+        account, button = responder(service, user_id), read_button(data)
+        row = get_blocker(button.row)
+    except Refused as refusal:
+        return refusal
+    post = Post.objects.filter(reference=on, service=service)
+    try:
+        require_offered(row, button)
+    except Refused as refusal:
+        _refresh(post)  # Its edit may have failed.
+        return refusal
+    may_approve = button.does == buttons.NOTE or (button.is_word and not is_no(row.options[int(button.does)]))
+    if may_approve and post.filter(question_changed_at__gt=timezone.now() - TIME_TO_NOTICE).exists():
+        too_soon = Conflict(f"Nothing was sent: {row} changed just as you pressed. Read it, and press again.")
+        once(receipt, str)  # Sent again after a restart, it would no longer be too soon.
+        return too_soon
+    return form_for(row, button) or once(receipt, lambda: _press(account, button))
+
+
+@atomic_write
+def _refresh(posts: QuerySet[Post]) -> None:
+    posting.lock_posts()
+    posting.refresh(posts)
+
+
+def _press(account: ChatAccount, button: Button) -> str:
     row = lock_blocker(button.row)
-    require_offered(row, button)
-    if button.is_word and not is_no(row.options[int(button.does)]):
-        _require_time_to_notice(account, on, row)
     if not button.draft:
         return act(account, button)
     drafts = Post.objects.filter(kind=Post.Kind.DRAFT, service=account.service, place=account.user_id)
@@ -75,7 +106,7 @@ def act(
         return f"{row} is sent back."
     if button.does == buttons.ASK:
         send_message(blocker_id=row.pk, text=note, by=by, via=via)
-        return f"Asked. The agent's reply will show in the message of {row}."
+        return f"Asked the agent of {row}. Its reply will come here."
     if not button.is_word:
         raise Invalid("Nothing was sent: choose a word.")
     word = row.options[int(button.does)]["word"]
@@ -88,14 +119,14 @@ def act(
 
 
 def require_no_secret(text: str, row: Blocker) -> None:
+    """A password has no shape to know it by, so a row that asks for a secret takes no text at all."""
+    if text and asks_for_a_secret(row):
+        raise Invalid(
+            f"Nothing was sent: {row} asks for a secret, which is never taken in chat. "
+            f"If you sent one, delete it here. Answer at {blocker_url(row.pk)}"
+        )
     if mask_credentials(text) != text:
         raise Invalid(
             "Nothing was sent: that looks like a secret, which is never taken in chat. "
             f"Delete it here, and answer at {blocker_url(row.pk)}"
         )
-
-
-def _require_time_to_notice(account: ChatAccount, reference: str, row: Blocker) -> None:
-    post = Post.objects.filter(reference=reference, service=account.service)
-    if post.filter(question_changed_at__gt=timezone.now() - TIME_TO_NOTICE).exists():
-        raise Conflict(f"Nothing was sent: {row} changed just as you pressed. Read it, and press again.")

@@ -32,8 +32,8 @@ def record_failure(service: str, place: str, failure: SendFailed) -> None:
         record(service, channel_error=failure.reason, tried_at=now)
     else:
         for account in ChatAccount.objects.filter(service=service, user_id=place):
-            skip_person(account.person)
             ChatAccount.objects.filter(pk=account.pk).update(fault=failure.fault)
+            skip_person(account.person)
 
 
 def hold_lease(service: str, listener: str) -> bool:

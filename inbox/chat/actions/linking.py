@@ -116,6 +116,9 @@ def send_test(*, service: str, with_channel: bool, by: Person, via: Route) -> No
 
 def recover(account: ChatAccount) -> None:
     """For a sign that messages would arrive. Rows that could not page its person are tried again."""
+    if account.fault:
+        said = f"{account.person.name} takes {account.service.title()} messages again"
+        record_setting(said, by=None, via=Route(account.service))
     save_fields(account, fault="", recoveries=account.recoveries + 1)
     nudge()
 

@@ -8,14 +8,14 @@ from inbox.chat.actions import posting
 from inbox.chat.actions.answering import act, once, require_no_secret
 from inbox.chat.actions.linking import recover, use_code
 from inbox.chat.queries.accounts import SLACK, account_of, responder
-from inbox.chat.queries.cards import asks_for_a_secret, stamp_of
+from inbox.chat.queries.cards import stamp_of
 from inbox.chat.queries.forms import form_for, require_offered
 from inbox.chat.rules import buttons
 from inbox.chat.rules.buttons import Button, read_button
 from inbox.chat.rules.cards import NOTE_FIELD, Form
 from inbox.chat.rules.codes import code_in
 from inbox.core.errors import Invalid, Refused
-from inbox.core.links import base_url, blocker_url
+from inbox.core.links import base_url
 from inbox.core.state import claim_once_per_day
 from inbox.core.transactions import atomic_write
 from inbox.models import Blocker, ChatAccount, Post
@@ -23,9 +23,9 @@ from inbox.models import Blocker, ChatAccount, Post
 
 @atomic_write
 def receive_words(*, service: str, user_id: str, text: str, receipt: str, replies_to: str = "") -> None:
+    outcome = once(receipt, lambda: _understand(service, user_id, text, replies_to))
     if account := account_of(service, user_id):
         recover(account)
-    outcome = once(receipt, lambda: _understand(service, user_id, text, replies_to))
     if not isinstance(outcome, Refused):
         said = outcome
     elif account or claim_once_per_day(
@@ -38,12 +38,9 @@ def receive_words(*, service: str, user_id: str, text: str, receipt: str, replie
         posting.say(service, user_id, said)
 
 
-def prompt(account: ChatAccount, button: Button) -> str:
+def prompt(service: str, user_id: str, button: Button) -> str:
     """Asks for what the button needs, as a reply."""
-    post = posting.new_post(
-        account.service, account.user_id, Post.Kind.PROMPT, [button.row], button=button.data
-    )
-    posting.send(post)
+    posting.send(posting.new_post(service, user_id, Post.Kind.PROMPT, [button.row], button=button.data))
     return ""
 
 
@@ -55,10 +52,10 @@ def _understand(service: str, user_id: str, text: str, replies_to: str) -> str:
     account = responder(service, user_id)
     if post is None:
         how = "" if service == SLACK else ", or reply to it with a note"
-        return (
-            f"That answered nothing. Use the buttons of a row's message{how}. "
-            f"You are linked to {account.person.name}, and all the rows are at {base_url()}/"
-        )
+        linked = f"You are linked to {account.person.name}, and all the rows are at {base_url()}/"
+        if text.startswith("/"):
+            return f"Rows and pages come here. {linked}"
+        return f"That answered nothing. Use the buttons of a row's message{how}. {linked}"
     row = lock_blocker(post.rows.values_list("pk", flat=True).get())
     require_open(row)
     if not text.strip():
@@ -67,11 +64,6 @@ def _understand(service: str, user_id: str, text: str, replies_to: str) -> str:
         return _fill_in(account, row, read_button(post.button), text)
     if folded(text) == ACK:
         return act(account, Button(row.pk, stamp_of(row), buttons.ACK))
-    if asks_for_a_secret(row):
-        raise Invalid(
-            f"Nothing was sent: {row} asks for a secret, which is never taken in chat. "
-            f"If you sent one, delete it here. Answer at {blocker_url(row.pk)}"
-        )
     return _draft(account, row, text)
 
 
@@ -84,7 +76,8 @@ def _fill_in(account: ChatAccount, row: Blocker, button: Button, text: str) -> s
     try:
         return act(account, button, values=_values(form, text))
     except Invalid as refusal:
-        raise Invalid(f"{_in_the_forms_words(refusal, form)} Reply again to the same message.") from None
+        posting.say(account.service, account.user_id, _in_the_forms_words(refusal, form))
+        return prompt(account.service, account.user_id, button)
 
 
 def _in_the_forms_words(refusal: Refused, form: Form) -> str:

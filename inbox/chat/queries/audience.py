@@ -42,7 +42,9 @@ def untold(rows: QuerySet[Blocker], now: datetime) -> dict[Place, list[Blocker]]
             if each.person_id in people and _takes(each, row, people[each.person_id])
         ]
         for place in [*channels, *(Place(each.service, each.user_id, each) for each in takers)]:
-            if (row.pk, place.service, place.address) not in told:
+            # An edit is silent, so a person gets a new message for a row that has become louder.
+            needed = loudness(row) if place.account else Loudness.SILENT
+            if told.get((row.pk, place.service, place.address), -1) < needed:
                 missing[place].append(row)
     return missing
 
@@ -69,11 +71,14 @@ def _takes(account: ChatAccount, row: Blocker, is_theirs: bool) -> bool:
     return is_weighty and (is_theirs or not account.only_mine)
 
 
-def _told(rows: QuerySet[Blocker]) -> set[tuple[int, str, str]]:
-    """A page that is on its way is the row's message too."""
-    posts = Post.objects.filter(rows__in=rows, kind__in=(Post.Kind.CARD, Post.Kind.FOLD))
+def _told(rows: QuerySet[Blocker]) -> dict[tuple[int, str, str], int]:
+    """The loudest message of each row in each place. A page that is on its way is one too."""
+    posts = Post.objects.filter(rows__in=rows, kind__in=(Post.Kind.CARD, Post.Kind.FOLD)).order_by("loudness")
     pages = Page.objects.filter(chain__blocker__in=rows, text__fate=DeliveryStatus.WAITING)
-    return {
-        *posts.values_list("rows", "service", "place"),
-        *pages.values_list("chain__blocker_id", "text__channel", "text__number"),
+    told = {
+        (row, service, place): level
+        for row, service, place, level in posts.values_list("rows", "service", "place", "loudness")
     }
+    return told | dict.fromkeys(
+        pages.values_list("chain__blocker_id", "text__channel", "text__number"), Loudness.PAGE
+    )

@@ -11,11 +11,12 @@ from inbox.blockers.rules.options import Option, is_no
 from inbox.chat.rules import buttons
 from inbox.chat.rules.buttons import Button
 from inbox.chat.rules.cards import ROOM_FOR_THE_QUESTION, ROOM_IN_ALL, Card, Key, Part, length, size
+from inbox.chat.rules.noise import Loudness
 from inbox.core.durations import counted
 from inbox.core.links import base_url, blocker_url
 from inbox.core.names import listing
 from inbox.core.text import one_line, shorten, visible
-from inbox.core.vocabulary import Status
+from inbox.core.vocabulary import Kind, Status
 from inbox.models import Blocker, Event, PageState, Post
 
 NO_CONDITION = "A note is no condition: the word stands as it is."
@@ -24,6 +25,12 @@ _ROWS_LISTED = 8
 
 
 def card_of(post: Post) -> Card:
+    card = _card_of(post)
+    is_paging = post.loudness == Loudness.PAGE and any(key.button.does == buttons.ACK for key in card.others)
+    return replace(card, heading=f"You are being paged. {card.heading}") if is_paging else card
+
+
+def _card_of(post: Post) -> Card:
     rows = post.rows.select_related("agent", "answered_by", "assignee").defer("attempted")
     if post.kind == Post.Kind.FOLD:
         waiting = rows.filter(status=Status.OPEN).order_by("place", "pk")
@@ -61,8 +68,9 @@ def row_card(row: Blocker, *, first: Sequence[Part] = ()) -> Card:
         if size([*parts, remark]) + length(heading + link) < ROOM_IN_ALL:
             parts.append(remark)
     others = {buttons.ACK: "ack"} if _awaits_ack(row) else {}
-    others |= {buttons.NOTE: "Add a note"} if plain_words(row, words) else {}
-    others |= {buttons.SEND_BACK: "Send back", buttons.ASK: "Ask the agent"}
+    if not asks_for_a_secret(row):
+        others |= {buttons.NOTE: "Add a note"} if plain_words(row, words) else {}
+        others |= {buttons.SEND_BACK: "Send back", buttons.ASK: "Ask the agent"}
     keys = [Key(label, Button(row.pk, stamp_of(row), does)) for does, label in others.items()]
     return Card(heading, parts, link, words, keys, stamp_of(row))
 
@@ -73,14 +81,15 @@ def plain_words(row: Blocker, words: Sequence[Key]) -> list[Key]:
 
 
 def _question(row: Blocker) -> list[Part]:
-    parts = [Part(f"{row.filer.name} asks ({row.kind})", row.action)]
+    parts = [Part(f"{row.filer.name} asks" + f" ({row.kind})" * (row.kind != Kind.OTHER), row.action)]
     parts += [Part("Item", row.item)] if row.item else []
     if row.missing:
         parts.append(Part("What is missing", shorten(row.missing, 600) if row.is_task else row.missing))
     if row.body and row.body["length"] <= ROOM_FOR_THE_QUESTION:
         parts.append(Part("What you decide on", row.body_text or "", is_exact=True))
     parts += _meanings(row.options)
-    return parts + [Part(f"{listing(each['for'])} needs", each["label"]) for each in row.inputs]
+    labels = "\n".join(f"{each['label']} (for {listing(each['for'])})" for each in row.inputs)
+    return [*parts, Part("It asks for", labels)] if labels else parts
 
 
 def _meanings(options: Sequence[Option], *, limit: int = ROOM_FOR_THE_QUESTION) -> list[Part]:
@@ -105,8 +114,8 @@ def _why_not_whole(row: Blocker) -> str:
 
 
 def _is_safe(row: Blocker, option: Option) -> bool:
-    """It takes no secret, and would clear nobody's approval."""
-    if any(each["type"] == InputType.SECRET for each in row.inputs_for(option["word"])):
+    """It takes no text where a secret is asked for, and would clear nobody's approval."""
+    if asks_for_a_secret(row) and row.inputs_for(option["word"]):
         return False
     pending = row.proposal
     return not pending or (

@@ -47,6 +47,6 @@ def form_for(row: Blocker, button: Button) -> Form | None:
 def prompt_for(form: Form) -> Card:
     """For a service without forms. Each field that is needed takes one line of the reply."""
     labels = [field.label for field in form.fields if not field.is_optional]
-    how = "Reply to this message with" + ", one on each line" * (len(labels) > 1)
+    how = "Reply to this message with" + " these, one on each line" * (len(labels) > 1)
     parts = [Part("About", form.about), Part(how, "\n".join(labels)), Part(f"{form.advice} {NO_SECRETS}")]
     return Card(f"#{form.button.row}: {form.title}", parts, wants_reply=True)

@@ -18,6 +18,7 @@ class Loudness(IntEnum):
     SILENT = 0
     LOUD = 1  # outside quiet hours
     URGENT = 2
+    PAGE = 3
 
 
 def loudness_of(*, impact: str, urgent: bool, may_page: bool) -> Loudness:

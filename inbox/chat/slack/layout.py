@@ -56,7 +56,8 @@ def _part(part: Part) -> list[Block]:
     if not part.text:
         return [label]
     if not part.is_exact:
-        return [label, {"type": "section", "text": _plain(part.text)}]
+        # Unless expanded, a long text may be folded away above buttons that decide on it.
+        return [label, {"type": "section", "text": _plain(part.text), "expand": True}]
     code = {"type": "rich_text_preformatted", "elements": [{"type": "text", "text": part.text}]}
     return [label, {"type": "rich_text", "elements": [code]}]
 

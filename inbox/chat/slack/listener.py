@@ -8,12 +8,10 @@ from typing import Any
 
 from django.db import connection
 
-from inbox.blockers.queries.blockers import get_blocker
 from inbox.chat.actions import answering, replies
 from inbox.chat.queries.accounts import SLACK, responder
-from inbox.chat.queries.forms import form_for, require_offered
 from inbox.chat.rules.buttons import read_button
-from inbox.chat.rules.cards import NOTE_FIELD
+from inbox.chat.rules.cards import NOTE_FIELD, Form
 from inbox.chat.slack import client
 from inbox.chat.slack.layout import VALUE, WORD_FIELD
 from inbox.config import current
@@ -79,24 +77,16 @@ def receive(payload: Payload, *, envelope_id: str) -> Payload | None:
 def _pressed(payload: Payload, receipt: str) -> None:
     user_id, where = payload["user"]["id"], payload.get("container", {})
     channel = where.get("channel_id") or payload.get("channel", {}).get("id", user_id)
-    try:
-        account, button = responder(SLACK, user_id), read_button(payload["actions"][0].get("value", ""))
-        require_offered(row := get_blocker(button.row), button)
-        if form := form_for(row, button):
-            # The trigger lasts three seconds, so nothing before this waits for a lock.
-            return client.open_form(payload["trigger_id"], form)
-        on = client.reference_of(channel, where.get("message_ts"))
-        if isinstance(
-            outcome := answering.once(receipt, lambda: answering.press(account, button, on=on)), Refused
-        ):
-            raise outcome
-    except Refused as refusal:
+    data, on = payload["actions"][0].get("value", ""), client.reference_of(channel, where.get("message_ts"))
+    outcome = answering.receive_press(service=SLACK, user_id=user_id, data=data, on=on, receipt=receipt)
+    if isinstance(outcome, Form):
+        try:
+            client.open_form(payload["trigger_id"], outcome)
+        except SendFailed as failure:
+            outcome = Refused(f"The form did not open. {failure.reason} Press again.")
+    if isinstance(outcome, Refused):
         with suppress(SendFailed):
-            client.whisper(channel, user_id, refusal.detail)
-    except SendFailed as failure:
-        with suppress(SendFailed):
-            client.whisper(channel, user_id, f"The form did not open. {failure.reason} Press again.")
-    return None
+            client.whisper(channel, user_id, outcome.detail)
 
 
 def _submitted(payload: Payload, receipt: str) -> Payload | None:

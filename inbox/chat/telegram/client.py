@@ -36,10 +36,10 @@ def reference_of(chat_id: object, message_id: object) -> str:
     return f"{chat_id} {message_id}"
 
 
-def updates(offset: int) -> list[dict[str, Any]]:
-    """Waits for some, and confirms all before `offset`."""
+def updates(offset: int, *, waits: bool) -> list[dict[str, Any]]:
+    """Confirms all before `offset`."""
     kinds = ["message", "callback_query"]
-    return list(_call("getUpdates", offset=offset, timeout=POLL_SECONDS, allowed_updates=kinds))
+    return list(_call("getUpdates", offset=offset, timeout=POLL_SECONDS * waits, allowed_updates=kinds))
 
 
 def answer_press(query_id: str, text: str, *, is_refusal: bool) -> None:
@@ -82,7 +82,7 @@ def _failure(code: int, answer: dict[str, Any]) -> SendFailed:
             Retryability.TEMPORARY,
         )
     if code == 403 or "chat not found" in said:
-        fault = "has blocked the Telegram bot or never started it, until they send it /start"
+        fault = "must first unblock the Telegram bot, or send it /start"
         return PlaceRefused("They have blocked the Telegram bot, or never started it.", fault=fault)
     return SendFailed(
         f"Telegram said: {said}.", Retryability.TEMPORARY if code >= 500 else Retryability.PERMANENT

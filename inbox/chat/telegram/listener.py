@@ -4,13 +4,12 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from inbox.blockers.queries.blockers import get_blocker
 from inbox.chat.actions import answering, replies
-from inbox.chat.queries.accounts import TELEGRAM, responder
-from inbox.chat.queries.forms import form_for, require_offered
-from inbox.chat.rules.buttons import read_button
+from inbox.chat.queries.accounts import TELEGRAM
+from inbox.chat.rules.cards import Form
 from inbox.chat.telegram import client
 from inbox.config import current
 from inbox.core.connection import close_if_unusable, is_outage
@@ -24,9 +23,9 @@ _PAUSE_WHEN_EMPTY = 0.1  # seconds, for a proxy that does not hold the poll
 
 def listen(ended: threading.Event, got_through: Callable[[], None]) -> None:
     """An update is confirmed by the next poll, and so only after its work has been committed."""
-    offset = 0
+    offset, waits = 0, False  # The first poll returns at once, so that an old fault is soon cleared.
     while not ended.is_set():
-        updates = client.updates(offset)
+        updates, waits = client.updates(offset, waits=waits), True
         close_if_unusable()
         got_through()
         for update in updates:
@@ -65,11 +64,8 @@ def receive(update: dict[str, Any]) -> None:
 def _pressed(query: dict[str, Any], receipt: str) -> str | Refused:
     message = query.get("message", {})
     on = client.reference_of(message.get("chat", {}).get("id"), message.get("message_id"))
-    try:
-        account, button = responder(TELEGRAM, str(query["from"]["id"])), read_button(query.get("data", ""))
-        require_offered(row := get_blocker(button.row), button)
-    except Refused as refusal:
-        return refusal
-    if form_for(row, button):
-        return answering.once(receipt, lambda: replies.prompt(account, button))
-    return answering.once(receipt, lambda: answering.press(account, button, on=on))
+    user_id, data = str(query["from"]["id"]), query.get("data", "")
+    outcome = answering.receive_press(service=TELEGRAM, user_id=user_id, data=data, on=on, receipt=receipt)
+    if isinstance(outcome, Form):
+        return answering.once(receipt, partial(replies.prompt, TELEGRAM, user_id, outcome.button))
+    return outcome

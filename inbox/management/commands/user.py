@@ -77,8 +77,13 @@ class Command(InboxCommand):
             self.say(f"They get rows in {service.title()}{when}.{start}")
         if on_call:
             now = timezone.now()
-            but = f" but {why}, so pages will skip them" if (why := why_unreachable(person)) else ""
-            self.say(f"{person.name} is on the rota{but}. {read_plan(now).in_words(now)}")
+            why, plan = why_unreachable(person), read_plan(now).in_words(now)
+            but = (
+                f" but {why}, so pages will skip them"
+                if why and f"{person.name} is on call, but" not in plan
+                else ""
+            )
+            self.say(f"{person.name} is on the rota{but}. {plan}")
 
 
 @atomic_write

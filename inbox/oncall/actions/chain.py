@@ -72,7 +72,9 @@ def advance_chain(*, chain_id: int, blocker_id: int) -> None:
     standing = run.step()
     if standing.state != PageState.PAGING and standing.note != blocker.page_note:
         record_event(blocker, Event.PAGING, by=None, via=Route.ENGINE, detail=standing.note)
-    if standing.is_news and (is_new or standing.state not in (blocker.page_state, PageState.PAGING)):
+    is_news = standing.is_news and (is_new or standing.state not in (blocker.page_state, PageState.PAGING))
+    # Each new try at a row that has reached nobody would say so again.
+    if is_news and (standing.state != PageState.NOT_PAGED or claim_once_per_day(f"not-paged-{chain.pk}")):
         chain.news = URGENT if standing.state == PageState.PAGING else standing.state
     chain.due_at, chain.waits_for_people = standing.due_at, standing.state == PageState.NOT_PAGED
     chain.ways = hash_of(way for ways in run.ways.values() for way in ways) if chain.waits_for_people else ""

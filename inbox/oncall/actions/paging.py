@@ -5,6 +5,7 @@ from django.utils import timezone
 from inbox.blockers.actions.approvals import require_approver
 from inbox.blockers.actions.locking import blockers_for_update, lock_blocker, require_open, require_responder
 from inbox.blockers.queries.approvals import Team
+from inbox.core.durations import in_words
 from inbox.core.errors import Conflict
 from inbox.core.events import record_event
 from inbox.core.signals import nudge
@@ -13,9 +14,9 @@ from inbox.core.vocabulary import Route, Status
 from inbox.models import Blocker, Chain, Event, PageState, Person
 from inbox.oncall.actions.chain import ROUNDS
 from inbox.oncall.actions.texts import reschedule
-from inbox.oncall.queries.limits import pages_by_any_way
+from inbox.oncall.queries.limits import pages_by_any_way, throttled_until
 from inbox.oncall.queries.oncall import chain_for
-from inbox.oncall.queries.ways import why_unreachable
+from inbox.oncall.queries.ways import ways_to, why_unreachable
 
 
 def start_paging(blocker: Blocker, *, reopened: bool = False) -> None:
@@ -85,6 +86,7 @@ def page_again(*, blocker_id: int, by: Person, via: Route) -> Blocker:
     if blocker.page_state not in (PageState.NOT_PAGED, PageState.UNANSWERED):
         why = blocker.page_note or "It is not urgent."
         raise Conflict(f"{blocker} was not paged again. {why}", code="not_unanswered")
+    _require_someone_to_page(blocker)
     _end_chain(blocker)
     record_event(blocker, Event.PAGING, by=by, via=via, detail=f"{by.name} asked to page again.")
     start_paging(blocker, reopened=True)
@@ -111,6 +113,17 @@ def acknowledge(*, blocker_id: int, by: Person, via: Route) -> Blocker:
         _show_acknowledged(blocker, by.name)
         record_event(blocker, Event.ACKED, by=by, via=via)
     return blocker
+
+
+def _require_someone_to_page(blocker: Blocker) -> None:
+    now = timezone.now()
+    ways = [(person, way) for person in chain_for(blocker, now) for way in ways_to(person)]
+    if not ways:
+        raise Conflict(f"{blocker} was not paged: nobody can be reached. It will be as soon as someone can.")
+    lifts = [at for person, way in ways if (at := throttled_until(person, now, channel=way.channel))]
+    if len(lifts) == len(ways):
+        wait = in_words(min(lifts) - now)
+        raise Conflict(f"{blocker} was not paged: everyone has had their limit of pages for another {wait}.")
 
 
 def _end_chain(blocker: Blocker) -> None:

@@ -27,7 +27,6 @@ _FATE_OF_STATUS = {
     **dict.fromkeys(("delivered", "read"), DeliveryStatus.DELIVERED),
     **dict.fromkeys(("undelivered", "failed", "canceled"), DeliveryStatus.FAILED),
 }
-_CARRIER_CODES_START = 30000
 _STILL_MOVING = [DeliveryStatus.WAITING, DeliveryStatus.UNKNOWN, DeliveryStatus.ACCEPTED, DeliveryStatus.SENT]
 
 
@@ -164,8 +163,10 @@ def _clear_faults(text: Text) -> None:
             and phone.fault_code not in twilio_errors.SET_UP_FOR_ONE_NUMBER
         )
         if of_the_account or phone.number == text.number:
-            # A carrier refuses only what Twilio has taken, so against that only a delivery is proof.
-            is_proof = text.fate == DeliveryStatus.DELIVERED or (phone.fault_code or 0) < _CARRIER_CODES_START
+            # A fault that Twilio reports only after taking a text is disproved only by a delivery.
+            failed = Text.objects.filter(person=phone.person_id, error_code=phone.fault_code).order_by("at")
+            was_refused = failed.values_list("message__state", flat=True).last() == Message.State.FAILED
+            is_proof = was_refused or text.fate == DeliveryStatus.DELIVERED
             save_fields(phone, fault="", fault_code=None, recoveries=phone.recoveries + is_proof)
             reschedule(
                 Chain.objects.filter(

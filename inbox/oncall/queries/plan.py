@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from inbox.config import current
 from inbox.models import Override, Person, Rota, ShiftNews
 from inbox.oncall.queries.oncall import NOBODY_ON_CALL, members
+from inbox.oncall.queries.ways import why_unreachable
 from inbox.oncall.rules.rota import starting_with
 
 _NEWS_SHOWN = 3
@@ -60,6 +61,8 @@ class Plan:
     def in_words(self, now: datetime) -> str:
         holder, until, after = self.on_call(now), self.until(now), self.next_on_call(now)
         said = f"{holder.name} is on call." if holder else NOBODY_ON_CALL
+        if holder and current().can_page and (why := why_unreachable(holder)):
+            said = f"{holder.name} is on call, but {why}, so pages will skip them."
         if until is None:
             return f"{said} Nobody else is next." if holder else said
         return f"{said} {after.name if after else 'Nobody'} is next, from {time_in_words(until, self.zone)}."
