@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from inbox.core.secret_names import MASK, Span, is_placeholder, is_prose, named_secrets
+from inbox.core.secret_places import placed_secrets
 
 _KEY = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"
@@ -64,19 +65,6 @@ _URL_PASSWORD = re.compile(
 _URL_TOKEN = re.compile(r"://((?=[A-Za-z_-]{0,40}\d)[A-Za-z0-9_-]{20,}+):?(?:x-oauth-basic)?@")
 _BEARER = re.compile(r"bearer(?: {1,8}|%20)([a-z0-9._~+/-]{7,}[a-z0-9_~+/-]=*)")
 _BASIC = re.compile(r"Basic ([A-Za-z0-9+/]{6,}={0,2})")
-
-_ARGUMENT = r"""(?:"([^"\n]++)"|'([^'\n]++)'|([^\s"'`-][^\s"'`]*))"""
-_USER_AND_PASSWORD = r"""(?: "[^\s:"]*+:([^"\n]++)" | '[^\s:']*+:([^'\n]++)'
-    | \\?["']?[^\s:"']*+:([^\s"'`\\]+) | ["']?([\w-]{16,}+): )"""
-# Flags that carry a password only after one command: `docker run -u 1000:1000` and `ssh -p 22` do not.
-_COMMAND_FLAGS = (
-    ("curl", re.compile(rf"[ ](?:-[sSfLkiv]*[uU][ ]*+|--(?:proxy-)?user[ =]){_USER_AND_PASSWORD}", re.X)),
-    ("mysql", re.compile(rf" -p(?!\d+:){_ARGUMENT}")),
-    ("docker login", re.compile(rf" -p {_ARGUMENT}")),
-    ("sshpass", re.compile(rf"(?<=sshpass) -p ?{_ARGUMENT}")),
-    ("redis-cli", re.compile(rf" -a {_ARGUMENT}")),
-)
-_NEXT_COMMAND = re.compile(r"(?<!\\)\n| && | \| |; ")
 
 _SUBSTITUTION = re.compile(r"\$\(|`")
 _SHELL_OPERATOR = re.compile(r"\$\(|[`&|>]|;(?! ?[\w.%-]+=)")  # but not the next cookie
@@ -161,8 +149,7 @@ def _secrets(text: str, keep_names: bool) -> Iterator[Span]:
             yield found.span(1)
     if "Basic " in text:
         yield from (found.span(1) for found in _BASIC.finditer(text) if _is_encoded_login(found[1]))
-    if " -" in text:
-        yield from _command_passwords(text)
+    yield from placed_secrets(text, lowered)
     yield from named_secrets(text, lowered, keep_names=keep_names)
 
 
@@ -172,18 +159,6 @@ def _is_encoded_login(encoded: str) -> bool:
     except ValueError:
         return False
     return ":" in login and login.isprintable()
-
-
-def _command_passwords(text: str) -> Iterator[Span]:
-    for command, flag in _COMMAND_FLAGS:
-        if command not in text:
-            continue
-        for found in flag.finditer(text):
-            called = text.rfind(command, max(found.start() - 1000, 0), found.start())
-            password = found.lastindex or 0
-            in_command = called >= 0 and not _NEXT_COMMAND.search(text, called, found.start())
-            if in_command and not is_placeholder(found[password]):
-                yield found.span(password)
 
 
 def _private_keys(text: str) -> Iterator[Span]:

@@ -1,4 +1,4 @@
-"""Find the values whose name says secret: NAME=value, name: value, "name": "value", --name value."""
+"""Find the values whose name says secret: NAME=value, "name": "value", --name value, name value."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _SECRET_WORD = re.compile(
     r"\w*(?:password|passwd|passphrase|passcode|secret|token|(?:api|access|secret|private)key)"
-    r"|pass|pwd|credentials?|authorization|sessionid"
+    r"|pass|requirepass|masterauth|pwd|credentials?|authorization|sessionid"
 )
 _SOMETIMES_SECRET = {"auth", "sig", "signature", "session", "keys", "tokens", "secrets", "passwords"}
 _SECRET_KEY = re.compile(
@@ -54,6 +54,12 @@ _SEPARATOR = re.compile(
       | (?P<tag>>)(?=[^<>\n]++</)
       | (?P<flag>[ ]{{1,8}}+|,[ ]?(?={_QUOTE}[^-]))(?!-)
     )""",
+    re.VERBOSE,
+)
+# The next word, or the next cell of a table.
+_BESIDE = re.compile(
+    r"""[ \t]{1,80}+ (?:[|│][ \t]{1,80}+)? ["']? (?! [-=:(\[<] | \w{1,40}(?:://|=[^=\s]) )
+        ( [^\s"'`|]{7,2048} (?<![.,;:)]) ) [.,;)]? (?![^\s"'])""",
     re.VERBOSE,
 )
 _OPENING = re.compile(rf"""(?:\[(?={_QUOTE}[^\s"']++["'])|SecretStr\(|[bru])?({_QUOTE}|[“‘])""")
@@ -101,6 +107,7 @@ _COMMON_WORD = re.compile(
 _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
 _IS_SOMETHING = re.compile(r"""(?:is|was):? ["'`]?([^\s"'`]{5,}[^\s"'`.,;)])""")
 _MEASURE = re.compile(r"[A-Za-z0-9]{1,7}(?:-[a-z]+)+")  # "base64-encoded", "32-character"
+_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]{2,15}(?:[A-Z][a-z]{2,15}){1,5}\d{0,2}")
 _UUID_OR_ID = re.compile(r"[0-9a-fA-F-]+|[a-z]{2,8}_\w+")
 _MAY_NAME_A_SECRET = re.compile(r"(?:--)?(?:[Ss]ecrets?|[Tt]okens?|[Cc]redentials?)")
 _UNPRONOUNCEABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{5}|(?<![a-z])[b-df-hj-np-tv-xz]{4}(?![a-z])")
@@ -127,18 +134,59 @@ def named_secrets(text: str, lowered: str, *, keep_names: bool) -> Iterator[Span
     ends = {found.end() for hint in _HINTS if hint in lowered for found in _NAME_ENDS[hint].finditer(lowered)}
     done = 0
     for end in sorted(ends):
-        if end < done or not (separator := _SEPARATOR.match(text, end)):
+        if end < done:
+            continue
+        if (beside := _BESIDE.match(text, end)) and _is_beside_its_name(_name_before(text, end), beside[1]):
+            done = beside.end(1)
+            yield beside.span(1)
+            continue
+        if not (separator := _SEPARATOR.match(text, end)):
             continue
         is_next_word = separator["flag"] and not text.startswith(("is", "was"), separator.end())
         if is_next_word and "--" not in text[max(end - 40, 0) : end]:
             continue
-        backwards = _NAME_BACKWARDS.match(text[max(end - 80, 0) : end][::-1])
-        name = backwards[0][::-1] if backwards else ""
+        name = _name_before(text, end)
         if (says := _secrecy_of(name)) is not _Secrecy.NOTHING and (span := _value(name, says, separator)):
-            if keep_names and _only_names_it(name, separator, text[span[0] : span[1]]):
+            if (keep_names or _speaks_of_one(name, text, end)) and _only_names_it(
+                name, separator, text[span[0] : span[1]]
+            ):
                 continue
             done = span[1]
             yield span
+
+
+def _name_before(text: str, end: int) -> str:
+    backwards = _NAME_BACKWARDS.match(text[max(end - 80, 0) : end][::-1])
+    return backwards[0][::-1] if backwards else ""
+
+
+def _is_beside_its_name(name: str, value: str) -> bool:
+    """With only space between them, the value must not read as the next word of a sentence, or as a name."""
+    if name.startswith("--") or _secrecy_of(name) is not _Secrecy.SECRET:
+        return False
+    if (
+        is_placeholder(value)
+        or is_prose(value)
+        or _NAME_OF_A_THING.fullmatch(value)
+        or _MEASURE.fullmatch(value)
+    ):
+        return False
+    if _CAMEL_CASE.fullmatch(value):
+        return False
+    is_scrambled = value.isalpha() and len(value) >= 16 and not (value.islower() or value.isupper())
+    if is_scrambled or _looks_random(value, named=True):
+        return True
+    # "token 8f3a2c1d" and "secret v20240101" only say which one is meant.
+    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return is_mixed and not _MAY_NAME_A_SECRET.fullmatch(name)
+
+
+def _speaks_of_one(name: str, text: str, end: int) -> bool:
+    """In a sentence or in a secret manager's command, and not in a file of settings."""
+    before = text[max(end - 200, 0) : end - len(name)].rpartition("\n")[2]
+    return (name == "secret" and before[-2:].strip().isalpha()) or (
+        name == "--secret" and " secrets " in before
+    )
 
 
 def _only_names_it(name: str, separator: re.Match[str], value: str) -> bool:

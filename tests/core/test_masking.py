@@ -1,6 +1,7 @@
 """Every key here is made up, and is put together at run time so that secret scanners pass this file."""
 
 import json
+import random
 import string
 
 import pytest
@@ -273,3 +274,65 @@ def test_a_question_loses_what_looks_like_a_credential(text, secret):
 @pytest.mark.parametrize("then", [";./wipe.sh", "&&./wipe.sh", "|./wipe.sh", "$(./wipe.sh)", ">/etc/passwd"])
 def test_a_mask_in_a_question_hides_no_command(secret, then):
     assert mask_credentials(f"Run {secret}{then}") == f"Run {secret.replace('x9Kq2mZ7', '[masked]')}{then}"
+
+
+# A name and then a space, connection strings that are no URLs, and credential files.
+BY_PLACE = [
+    "aws configure set aws_secret_access_key §",
+    "ENV STRIPE_API_KEY §",
+    'setx OPENAI_API_KEY "§"',
+    "npm config set //registry.example.com/:_authToken §",
+    "requirepass §\nport 6379",
+    "Key         Value\n---         -----\npassword    §\nusername    app",
+    "token\t§",
+    "| db_password | § |",
+    "machine api.example login deploy password §",
+    "machine api.example\n  login deploy\n  password §",
+    "CREATE USER app WITH PASSWORD '§';",
+    "alter role app encrypted password '§' valid until 'infinity'",
+    "CREATE USER 'app'@'%' IDENTIFIED WITH mysql_native_password BY '§';",
+    "gh secret set DEPLOY_TOKEN --body §",
+    "az keyvault secret set --name db --value '§'",
+    "echo § | docker login -u ci --password-stdin",
+    "sqlcmd -S db -U sa -P §",
+    "htpasswd -bc users ana §",
+    "dial failed: app:§@tcp(db.example:3306)/shop",
+    "jdbc:oracle:thin:app/§@db.example:1521/orcl",
+    "sqlplus app/§@orcl",
+    "proxy is app:§@proxy.example:8080",
+    "$ cat ~/.pgpass\ndb.example:5432:shop:app:§",
+    "*:*:*:postgres:§\n",
+    "ana:$apr1$§",
+]
+
+
+@pytest.mark.parametrize("place", BY_PLACE)
+def test_a_random_value_is_masked_by_its_place_in_output_and_in_a_question(place):
+    chance = random.Random(place)
+    for _ in range(50):
+        secret = "".join(chance.choices(string.ascii_letters + string.digits, k=24))
+        for masking in (mask, mask_credentials):
+            assert masking(place.replace("§", secret)) == place.replace("§", "[masked]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password expired yesterday, and token refresh failed twice",
+        "password authentication failed for user app",
+        "Delete secret billing-db-2024 and revoke token 8f3a2c1d",
+        "Use the API_KEY environment variable, or the access token TokenRefreshException2",
+        "api_key       required\npassword      ********\nsecret        v20240101",
+        "password hashing uses argon2id; password base64-encoded",
+        "Reset the password https://sso.example/reset?step=2 today",
+        "the user was identified by name; the password 'field' is empty",
+        'gh secret set DEPLOY_TOKEN --body "$TOKEN" && echo $PAT | gh auth login --with-token',
+        "src/app.py:1204:17:error:unused\n2026:12:29:10:30\nroot:x:0:0:root:/root:/bin/bash",
+        "ssh://git@git.example:2222/shop, scp a.txt ana@box:22 and mailto:ana@example.com",
+        "pull registry.example/app@sha256:1234abcd5678",
+        "gcloud secrets versions access latest --secret=billing-db-url",
+        "Approve deleting secret: billing-db-2024",
+    ],
+)
+def test_harmless_text_in_such_places_stays_readable(text):
+    assert mask(text) == text
