@@ -7,7 +7,6 @@ bool a step is scored too. Only the first alarm of a run counts.
 
 import argparse
 import gzip
-import hashlib
 import inspect
 import json
 import runpy
@@ -17,11 +16,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from blocker_client import StuckDetector
+from blocker_client import Guard, StuckDetector
+from blocker_client.stuck.report import OPEN, Report
 
 Steps = list[dict[str, str]]
 Detector = Callable[[Steps], Iterator[bool]]
-HALVES = ("tuning", "untouched")
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,6 @@ class Run:
     id: str
     succeeded: bool
     steps: Steps
-
-    @property
-    def half(self) -> str:
-        """Decided by the task, which is the id without its last part, so that no task is in both halves."""
-        task = self.id.rpartition("/")[0] or self.id
-        return HALVES[hashlib.sha256(task.encode()).digest()[0] % 2]
 
 
 @dataclass(frozen=True)
@@ -59,6 +52,19 @@ def stuck_detector(steps: Steps) -> Iterator[bool]:
     detector = StuckDetector()
     for step in steps:
         yield detector.observe(step["action"], step["output"]) is not None
+
+
+class _UnconnectedGuard(Guard):
+    def _ask(self, report: Report, *, only_file: bool = False) -> str:
+        return OPEN
+
+
+def guards_row(steps: Steps) -> Iterator[bool]:
+    """A recorded agent never saw the nudge, so it cannot have heeded it."""
+    guard = _UnconnectedGuard()
+    for step in steps:
+        advice = guard.observe(step["action"], step["output"])
+        yield advice is not None and advice.kind == "filed"
 
 
 def score(detector: Detector, runs: Sequence[Run]) -> Score:
@@ -98,24 +104,21 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("runs", type=Path)
     parser.add_argument("baselines", type=Path, nargs="?")
-    parser.add_argument(
-        "--half", choices=HALVES, help="score one half only; use `tuning` while changing rules"
-    )
+    parser.add_argument("--set", default="", help="score only the runs whose ids start with this")
     args = parser.parse_args(argv)
     try:
-        runs = [run for run in read_runs(args.runs) if args.half in (None, run.half)]
+        runs = [run for run in read_runs(args.runs) if run.id.startswith(args.set)]
         detectors = {
             "StuckDetector": stuck_detector,
+            "The guard's row": guards_row,
             **(read_baselines(args.baselines) if args.baselines else {}),
         }
     except (OSError, EOFError, ValueError) as error:
         sys.exit(str(error))
-    print("| Half | Detector | Successful runs flagged | Failed runs flagged | Steps of failed runs saved |")
-    print("|---|---|---|---|---|")
-    for half in [args.half] if args.half else HALVES:
-        for name, detector in detectors.items():
-            cells = score(detector, [run for run in runs if run.half == half]).cells()
-            print(f"| {' | '.join([half, name, *cells])} |")
+    print("| Detector | Successful runs flagged | Failed runs flagged | Steps of failed runs saved |")
+    print("|---|---|---|---|")
+    for name, detector in detectors.items():
+        print(f"| {' | '.join([name, *score(detector, runs).cells()])} |")
     started = time.process_time()
     steps = sum(len(list(stuck_detector(run.steps))) for run in runs)
     each = 1000 * (time.process_time() - started) / max(1, steps)

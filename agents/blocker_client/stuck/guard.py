@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 ASK_EVERY = 10.0
 # So many steps without an alarm show that a nudge worked, or that an open row has become moot.
 _NUDGE_LASTS, _ROW_LASTS = 20, 50
+# A nudged agent gets room to recover: little if it does the very same again, and more while it tries things.
+_EXACT_PATTERNS = ("repeat", "cycle", "no_effect")
+_EXACT_ALARMS_TO_FILE, _ALARMS_TO_FILE = 2, 8
 _MEANINGS = {
     CONTINUE: "This is intended: carry on",
     RETHINK: "Drop this approach and try another",
@@ -71,6 +74,7 @@ class Guard:
         self.detector = detector or StuckDetector()
         self._client, self._name, self._quiet_for, self._path = client, name, quiet_for, path
         self._patterns: list[str] = []  # those seen since the nudge
+        self._alarms: list[str] = []  # the pattern of each since the nudge, until a row is filed
         self._calm = 0
         self._silenced: dict[str, float] = {}
         self._declared: list[int] = []  # waits that the agent declared in its own steps
@@ -124,7 +128,13 @@ class Guard:
         if self._stop:
             return Advice(self._stop, STOP)
         if not self._patterns:
+            self._alarms = []
             return Advice(self._nudge(stuck))
+        self._alarms.append(stuck.pattern)
+        exact = sum(pattern in _EXACT_PATTERNS for pattern in self._alarms)
+        if exact < _EXACT_ALARMS_TO_FILE and len(self._alarms) < _ALARMS_TO_FILE:
+            self._patterns = sorted({*self._patterns, stuck.pattern})
+            return None
         action = f"{self._name} seems stuck, and carried on after a nudge. {stuck.reason}"
         self._report = Report.about(stuck, action=action[:1000], meanings=_MEANINGS, pick=RETHINK)
         self._save()  # first, so that a process killed while filing cannot file a second row
@@ -133,9 +143,9 @@ class Guard:
 
     def _nudge(self, stuck: Stuck) -> str:
         return (
-            f"You may be stuck. {stuck.reason} Check that you are working on the right thing, then change "
-            "your approach. If only a person can clear the way, file a blocker; never work round a refusal. "
-            "If this goes on, a person will be asked."
+            f"You may be stuck. {stuck.reason} What has changed since your first try? If nothing has, trying "
+            "again will not help: file a blocker yourself, with what you tried and what is missing, and take "
+            "other work. Never work round a refusal. If this goes on, a person will be asked."
         )
 
     def _waiting(self, report: Report, stuck: Stuck, kind: str) -> Advice:
@@ -199,6 +209,7 @@ class Guard:
         return {
             "detector": self.detector.to_dict(),
             "report": self._report and vars(self._report),
+            "alarms": self._alarms,
             **{name: getattr(self, f"_{name}") for name in _SAVED},
         }
 
@@ -212,6 +223,7 @@ class Guard:
             vars(self.detector).update(vars(StuckDetector.from_dict({**saved["detector"], **settings})))
             self._report = Report(**saved["report"]) if saved["report"] else None
             vars(self).update({f"_{name}": saved[name] for name in _SAVED})
+            self._alarms = saved.get("alarms", [])  # Version 0.1 saved none.
         except (KeyError, TypeError, ValueError) as error:
             raise state.UnreadableState(f"Cannot read {self._path}: it is not a guard's state.") from error
 

@@ -36,11 +36,11 @@ def heard(payloads):
 
 def test_a_loop_is_nudged_then_filed_and_the_inbox_is_asked_at_most_every_ten_seconds(line, bot, ana):
     with time_machine.travel(time.time(), tick=False) as clock:
-        said = heard(bash("make deploy", description=words) for words in ("Deploy", "Retry", "Again", "Last"))
+        said = heard(bash("make deploy", description=f"Try {number}") for number in range(5))
         [row] = bot.lists()
         assert said[:2] == [None, None]
         assert said[2].startswith("You may be stuck.")
-        assert f"#{row.id}" in said[3]
+        assert f"#{row.id}" in said[4]
         assert row.action.startswith("Claude Code in shop")
         ana.answers(row, "stop")
         calls = line.calls
@@ -116,6 +116,7 @@ def test_codex_is_named_and_its_plain_outputs_are_read_for_failure(line, bot):
     )
     assert heard(codex("apply_patch", f"-{word}\n+{word * 2}", patched) for word in "abcdefgh") == [None] * 8
     commands = ("make", "ls x", "npm ci", "pip list", "git gc", "cargo test", "go vet", "tox")
+    commands += ("du -s", "mvn verify", "yarn", "rake")
     heard(codex("Bash", each, "error: no space left on device\n") for each in commands)
     [row] = bot.lists()
     assert row.action.startswith("Codex in shop")

@@ -1,5 +1,6 @@
 """The guard against a real inbox: nudge, one row, and what each answer does."""
 
+import json
 import time
 from contextlib import closing
 
@@ -24,20 +25,37 @@ def work(guard, steps):
 @pytest.fixture
 def filed(bot):
     guard = Guard(name="The release bot")
-    loop(guard, 4)
+    loop(guard, 5)
     return guard, bot.lists()[0]
 
 
-def test_the_first_alarm_nudges_and_the_next_files_one_row_with_the_steps(bot):
+def test_the_first_alarm_nudges_and_an_exact_loop_soon_files_one_row_with_the_steps(bot):
     guard = Guard(name="The release bot")
-    assert loop(guard, 3) == [None, None, "nudge"]
+    assert loop(guard, 4) == [None, None, "nudge", None]
     assert bot.lists() == []
     assert loop(guard, 4) == ["filed", "waiting", "waiting", "waiting"]
     [row] = bot.lists()
     assert (row.kind, row.urgent, row.thin, row.repeats) == ("stuck", False, False, 0)
     assert row.action.startswith("The release bot seems stuck")
     assert [option["word"] for option in row.options] == ["continue", "rethink", "stop"]
-    assert row.attempted == [{"command": "git push", "output": "rejected: non-fast-forward"}] * 4
+    assert row.attempted == [{"command": "git push", "output": "rejected: non-fast-forward"}] * 5
+
+
+def test_an_agent_that_tries_other_things_has_eight_alarms_of_room(bot):
+    guard = Guard()
+    advice = [guard.observe(f"make {n}.o", f"error {n}", failed=True) for n in range(12)]
+    assert [each and each.kind for each in advice][3:] == ["nudge", *[None] * 7, "filed"]
+    assert "What has changed since your first try? If nothing has" in advice[3]
+    assert "file a blocker yourself" in advice[3]
+
+
+def test_a_guard_that_the_released_client_saved_goes_on(bot, tmp_path):
+    path = tmp_path / "guard.json"
+    loop(Guard(path=path), 3)
+    saved = json.loads(path.read_text())
+    del saved["alarms"]
+    path.write_text(json.dumps(saved))
+    assert loop(Guard(path=path), 2) == [None, "filed"]
 
 
 def test_a_nudge_that_worked_does_not_count_against_a_later_loop(bot):
@@ -80,7 +98,7 @@ def test_stop_holds_and_files_nothing_more(filed, bot, ana):
 def test_a_row_that_was_sent_back_does_not_swallow_the_next_loop(filed, bot, ana):
     guard, row = filed
     ana.sends_back(row, "Use the other remote")
-    assert loop(guard, 5) == ["sent_back", None, None, "nudge", "filed"]
+    assert loop(guard, 6) == ["sent_back", None, None, "nudge", None, "filed"]
     assert [other.id != row.id for other in bot.lists()] == [True]
 
 
@@ -103,7 +121,7 @@ def test_a_guard_with_a_file_nudges_files_and_hears_across_processes(bot, ana, t
     def next_process():
         return loop(Guard(detector=StuckDetector(window=7), path=tmp_path / "guard.json"))[0]
 
-    assert [next_process() for _ in range(6)] == [None, None, None, "nudge", "filed", "waiting"]
+    assert [next_process() for _ in range(7)] == [None, None, None, "nudge", None, "filed", "waiting"]
     ana.answers(bot.lists()[0], "continue")
     assert [next_process(), next_process()] == ["continue", None]
 
@@ -111,7 +129,7 @@ def test_a_guard_with_a_file_nudges_files_and_hears_across_processes(bot, ana, t
 def test_with_the_inbox_away_the_row_is_kept_and_arrives_once(line, bot, ana):
     guard = Guard()
     line.is_cut = True
-    assert loop(guard, 4)[-1] == "filed"
+    assert loop(guard, 5)[-1] == "filed"
     calls = line.calls
     assert loop(guard, 5) == ["waiting"] * 5
     assert line.calls == calls
@@ -125,7 +143,7 @@ def test_with_the_inbox_away_the_row_is_kept_and_arrives_once(line, bot, ana):
 
 
 def test_a_guard_with_no_login_still_nudges_and_says_why_it_cannot_file(state_dir, caplog):
-    assert loop(Guard(), 4)[2:] == ["nudge", "filed"]
+    assert loop(Guard(), 5)[2:] == ["nudge", None, "filed"]
     assert "BLOCKER_URL is not set" in caplog.text
 
 

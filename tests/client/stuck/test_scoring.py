@@ -24,13 +24,8 @@ def test_only_the_first_alarm_counts_and_baselines_are_scored_beside_it(tmp_path
     traces.main([str(tmp_path / "runs.gz"), str(tmp_path / "baselines.py")])
     table = capsys.readouterr().out
     assert "| StuckDetector | 0.0% (0 of 1) | 50.0% (1 of 2) | 35.0% (7 of 20) |" in table
+    assert "| The guard's row | 0.0% (0 of 1) | 50.0% (1 of 2) | 25.0% (5 of 20) |" in table
     assert "| always | 100.0% (1 of 1) | 100.0% (2 of 2) | 90.0% (18 of 20) |" in table
-
-
-def test_the_runs_of_one_task_fall_in_one_half():
-    halves = [{traces.Run(f"set/{task}/{model}", True, []).half for model in "abcdef"} for task in range(20)]
-    assert all(len(half) == 1 for half in halves)
-    assert set().union(*halves) == set(traces.HALVES)
 
 
 def test_a_bad_line_is_named(tmp_path):
