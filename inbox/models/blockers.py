@@ -146,6 +146,7 @@ class Blocker(models.Model):
             ),
             partial_index("blocker_open_restricted", "status restricted", status="open", restricted=True),
             partial_index("blocker_open_proposals", "status id", status="open", proposal__isnull=False),
+            partial_index("blocker_open_stuck", "status kind place", status="open", kind="stuck"),
             partial_index("blocker_to_prune", "closed_at", closed_at__isnull=False, pruned_at=None),
             partial_index(
                 "blocker_standing_uses", "standing_answer created_at", standing_answer__isnull=False

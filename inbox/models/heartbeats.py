@@ -27,6 +27,9 @@ class Heartbeat(models.Model):
     waits_on = models.JSONField(default=list)
     blocked_by = models.ForeignKey(Blocker, models.SET_NULL, null=True, related_name="+")
     finished = models.BooleanField(default=False)
+    gone = models.BooleanField(default=False)  # forgotten or revoked, and kept for those that wait on it
+    stands_for_agent = models.BooleanField(default=False)  # a job that the agent's bare name also means
+    stops = models.JSONField(default=dict)  # by job: the Stop that keeps it off
 
     outage = models.ForeignKey(Outage, models.SET_NULL, null=True, related_name="roots")
     # An outage's row that was closed before this copy had read its answer. The next beat's reply carries it.
