@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,13 +18,14 @@ from blocker_client.row import Row
 from blocker_client.spool import NOBODY_PAGED
 from blocker_client.statefile import disk
 from blocker_client.statefile.inline import plain
-from blocker_client.statefile.model import Entry, StateFileError
+from blocker_client.statefile.model import Entry, Queue, StateFileError
 from blocker_client.statefile.reader import NO_QUEUE, read_queue
 from blocker_client.statefile.source import Source
 from blocker_client.statefile.sync import CHECK_NOT_KEPT, Report, sync_file
 from blocker_client.statefile.wording import standing
 
 _GLANCE = 0.2
+_MANY_ROWS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="keep and run the commands under Check; whoever can edit the file can then run commands as you",
     )
+    parser.add_argument("--yes", action="store_true", help="do not ask before a first sync of many rows")
     add_json_flag(parser)
 
 
@@ -46,6 +49,9 @@ def run(args: argparse.Namespace) -> int:
     if args.dry_run:
         return _show_reading(args)
     client = Client()
+    if not (args.yes or _agreed(args.file)):
+        say("Nothing was filed.")
+        return 1
     if args.watch:
         return _watch(client, args)
     report = sync_file(client, args.file, allow_checks=args.allow_checks)
@@ -60,9 +66,36 @@ def run(args: argparse.Namespace) -> int:
     return 1 if _errors(report) else 0
 
 
+def _read(name: str) -> Queue:
+    return read_queue(Source(disk.read(Path(name))), os.path.basename(name))
+
+
+def _agreed(name: str) -> bool:
+    """Many rows in a file that was never synced may be a misreading, so a person who is there is asked."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    try:
+        entries = _read(name).entries
+    except StateFileError:
+        return True  # the sync reports it
+    new = [entry for entry in entries if not entry.done]
+    if len(new) <= _MANY_ROWS or any(entry.stamp.number for entry in entries):
+        return True
+    for entry in new:
+        say(_as_line(entry))
+    print(f"File these {len(new)} rows? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _as_line(entry: Entry) -> str:
+    state = "done" if entry.done else "urgent" if entry.urgent else "open"
+    day = (entry.filed or "-")[:10]
+    return f"line {entry.line:<4} {state:<6} {entry.impact or '-':<8} {day:<10} {one_line(entry.action)}"
+
+
 def _show_reading(args: argparse.Namespace) -> int:
     try:
-        queue = read_queue(Source(disk.read(Path(args.file))), os.path.basename(args.file))
+        queue = _read(args.file)
     except StateFileError as error:
         raise BlockerError(f"{args.file}: {error}") from None
     for entry in queue.entries:
@@ -74,9 +107,7 @@ def _show_reading(args: argparse.Namespace) -> int:
         print_json({"rows": [_as_read(entry) for entry in queue.entries]})
         return 0
     for entry in queue.entries:
-        state = "done" if entry.done else "urgent" if entry.urgent else "open"
-        day = (entry.filed or "-")[:10]
-        print(f"line {entry.line:<4} {state:<6} {entry.impact or '-':<8} {day:<10} {one_line(entry.action)}")
+        print(_as_line(entry))
     if queue.sections and not queue.entries:
         say("The queue is empty.")
     return 0

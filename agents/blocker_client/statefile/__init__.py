@@ -3,7 +3,7 @@
 The public surface is `blocker sync`; nothing in this package is a stable interface.
 
 Reading: `source` (bytes to text), `blocks` (Markdown structure), `reader` and `headings` (find the queue),
-`sections`, `tables` and `entries` (its rows), `fields`, `titles`, `values` and `inline` (what a row says).
+`sections`, `sureness`, `tables`, `entries` (its rows), `fields`, `titles`, `values`, `inline` (its parts).
 Syncing: `matching` (which blocker a row is), `changes` (what differs), `exchange` (the requests), `wording`,
 `writeback` and `disk` (the new file), `marker` and `ledger` (what is remembered); `sync` runs them in order.
 """

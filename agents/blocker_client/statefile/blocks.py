@@ -19,6 +19,7 @@ CONFLICT = re.compile(r"<{7}(?: |$)|>{7}(?: |$)")
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 _WRAPPER = re.compile(r"\s*(?:</?(?:details|div|section|p|br|a)\b[^<>]*>\s*)+", re.IGNORECASE)
 _SUMMARY = re.compile(r"\s*(?:<details[^<>]*>\s*)?<summary>(.*)</summary>\s*", re.IGNORECASE)
+_ITEM = re.compile(r"(\s*(?:[-*+•]|\d{1,9}[.)])\s*(\[[ xX]?\](?!\()\s*)?)(.*)")
 _KINDS: dict[str, Kind] = {"heading_open": "heading", "fence": "code", "hr": "rule"}
 
 
@@ -32,7 +33,15 @@ class Block:
     level: int = 0
     title_last: int = 0
     """In a list item, the last line of its first paragraph."""
+    bullet: str = ""
+    box: str = ""
+    title: str = ""
+    """What follows the bullet and the box on its first line."""
     unclosed: bool = False
+
+    @property
+    def lines(self) -> range:
+        return range(self.first, self.last + 1)
 
 
 @dataclass
@@ -42,6 +51,10 @@ class Node:
     heading: Block | None
     body: list[Block] = field(default_factory=list)
     children: list[Node] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.heading.text if self.heading else ""
 
     @property
     def level(self) -> int:
@@ -88,6 +101,8 @@ def _blocks(source: Source) -> list[Block]:
             last -= 1
         block = Block("item" if is_item else _KINDS.get(token.type, "text"), first, last)
         block.text = "\n".join(lines[first : last + 1])
+        if is_item and (item := _ITEM.match(source.lines[first])):
+            block.bullet, block.box, block.title = item.groups("")
         _refine(block, token, tokens[index + 1 : index + 2])
         blocks.append(block)
     return blocks

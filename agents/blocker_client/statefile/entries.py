@@ -6,39 +6,44 @@ import re
 
 from blocker_client.statefile import fields, tables, values
 from blocker_client.statefile.blocks import Block, Node
-from blocker_client.statefile.marker import ANY_MARKER, Stamp
+from blocker_client.statefile.marker import ANY_MARKER, Stamp, action_digest
 from blocker_client.statefile.model import Cell, Entry, Queue, Slot, Span
 from blocker_client.statefile.source import Source
-from blocker_client.statefile.titles import read_title
+from blocker_client.statefile.titles import Title, read_title
 
-BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,9}[.)])\s*(\[[ xX]?\](?!\()\s*)?")
 STAMP = re.compile(rf"(?<!\\)\[inbox:(?P<words>(?:\\.|[^\[\]\\])*+)\]|{ANY_MARKER.pattern}")
-_HEADING = re.compile(r"\s*(?:#+\s*)?")
 _LABEL = re.compile(
     r"(?:^\s*(?:[-*+]\s+)?|\s[·|•]\s+|\s(?=\*\*))"
     r"[*_]{0,2}(?P<label>[^\W\d_][\w ]{0,24}?)\??[*_]{0,2}:(?:[*_]{1,2}(?=\s|$))?(?=\s|$)"
 )
+LEAD = re.compile(r"^[*_]{0,2}([^\W\d_][\w /()'’-]{0,30}?)[*_]{0,2}:[*_]{0,2}\s+")
+_TIME = re.compile(r"^(\W*\d{4}-\d\d-\d\d),?[T ]\d\d?:\d\d(?:[:.+-]\d+)*(?: ?(?:[A-Z]{1,4}|[ap]m)\b)?")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 
 
-def from_list_item(source: Source, block: Block, queue: Queue) -> Entry | None:
-    bullet = BULLET.match(source.lines[block.first])
+def readings(markdown: str) -> list[Title]:
+    """Without a time in front, as it is written, and without a label in front."""
+    forms = (_TIME.sub(r"\1", markdown), markdown, LEAD.sub("", markdown))
+    return [read_title(form) for form in dict.fromkeys(forms)]
+
+
+def from_list_item(source: Source, block: Block, record: list[Block], queue: Queue) -> Entry | None:
+    """`record` is the other labelled bullets that describe it."""
     last = block.first
     while last < block.title_last and not _starts_field(source, last + 1, block.first):
         last += 1
-    start = source.starts[block.first] + (bullet.end() if bullet else 0)
-    entry = _entry(source, (start, source.end_of(last)), range(last + 1, block.last + 1), queue)
-    if entry and bullet and "x" in (bullet[1] or "").lower():
-        entry.marked_done = True
+    span = (source.starts[block.first] + len(block.bullet), source.end_of(last))
+    under = [*range(last + 1, block.last + 1), *(index for each in record for index in each.lines)]
+    if entry := _entry(source, span, under, queue, in_record=bool(record)):
+        entry.marked_done |= "x" in block.box.lower()
     return entry
 
 
 def from_heading(source: Source, node: Node, queue: Queue) -> Entry | None:
     assert node.heading
     line, offset = source.lines[node.first], source.starts[node.first]
-    hashes = _HEADING.match(line)
-    span = (offset + (hashes.end() if hashes else 0), offset + len(re.sub(r" #+$", "", line.rstrip())))
-    return _entry(source, span, range(node.heading.last + 1, node.last + 1), queue)
+    span = (offset + len(line) - len(line.lstrip("# \t")), offset + len(re.sub(r" #+$", "", line.rstrip())))
+    return _entry(source, span, list(range(node.heading.last + 1, node.last + 1)), queue)
 
 
 def labelled(source: Source, index: int) -> list[fields.Field]:
@@ -71,7 +76,9 @@ def _starts_field(source: Source, index: int, first: int) -> bool:
     return bool(labelled(source, index)) and "[inbox:" not in STAMP.sub("", before)
 
 
-def _entry(source: Source, span: Span, under: range, queue: Queue) -> Entry | None:
+def _entry(
+    source: Source, span: Span, under: list[int], queue: Queue, in_record: bool = False
+) -> Entry | None:
     start = span[0]
     written = source.text[start : span[1]].rstrip()
     end = start + len(written)
@@ -84,21 +91,23 @@ def _entry(source: Source, span: Span, under: range, queue: Queue) -> Entry | No
     entry = Entry(source.line_at(start), Slot((end, end), " "), stamp)
     entry.old_stamps = [(start + a, start + b) for a, b in old]
     entry.cells["action"] = Cell(written, (start, end))
-    title = read_title(written)
+    # A row that has a blocker keeps the reading that it was filed with, or its answer would come off.
+    titles, known = readings(written), {*queue.unmarked, stamp.marker and stamp.marker.action}
+    title = next((each for each in titles if action_digest(each.action) in known), titles[-in_record])
     found, body = _under(source, under)
-    if not title.action:
-        # "### B-7" names nothing; its "Action:" does.
-        named = [field for field in found if fields.name_of(field.label) in fields.ACTION_NAMES]
-        if named:
-            title.action, entry.cells["action"] = read_title(named[0].cell.text).action, named[0].cell
-            found.remove(named[0])
-    if not title.action or (values.is_placeholder(title.action) and stamp.number is None):
+    # "### B-7" names nothing; its "Action:" does.
+    named = [field for field in found if fields.name_of(field.label) in fields.ACTION_NAMES]
+    if named and not title.action:
+        title.action, entry.cells["action"] = read_title(named[0].cell.text).action, named[0].cell
+        found.remove(named[0])
+    entry.action = title.action
+    if not title.action or (values.is_placeholder(title.action) and not queue.has_filed(entry)):
         return None
     fields.fill(entry, title, found, body, queue)
     return entry
 
 
-def _under(source: Source, lines: range) -> tuple[list[fields.Field], list[str]]:
+def _under(source: Source, lines: list[int]) -> tuple[list[fields.Field], list[str]]:
     found: list[fields.Field] = []
     body: list[str] = []
     fenced = commented = False

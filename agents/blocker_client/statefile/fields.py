@@ -84,10 +84,8 @@ def fill(entry: Entry, title: Title, fields: list[Field], body: list[str], queue
     if entry.missing:
         entry.rest = "".join(f"\n{text}" for text in (notes, *others) if text)
     else:
-        entry.missing, entry.rest = (
-            notes[:_LONGEST_CONTEXT] or None,
-            "\n".join([notes[_LONGEST_CONTEXT:], *others]),
-        )
+        entry.missing = notes[:_LONGEST_CONTEXT] or None
+        entry.rest = "\n".join([notes[_LONGEST_CONTEXT:], *others])
     # A closed row that was copied and given another action is a new question, whatever its stamp says.
     marker = entry.stamp.marker
     if values.says_done(entry.stamp.status) and (not marker or marker.action == action_digest(entry.action)):

@@ -27,9 +27,10 @@ _FOR_PEOPLE = re.compile(
     rf"|{_WORK}(?: items)? (?:for|(?:needed|required) (?:from|by)|needing|requiring) (?:an? |the )?{_WHO}"
     r")\b"
 )
+LOOSE_NAME = r"(?:what(?: is|['’]s| are we)|currently|still) (?:block|wait)\w*|blocked (?:work|on$)"
 _BLOCKERS = re.compile(
     rf"{_STILL}(?:(?:issues|risks|concerns|questions) ?(?:and|&|/) ?)?"
-    r"(?:blockers|blocker\(s\)|blocking issues|blocked(?: items| tasks)?(?=\W*$))"
+    rf"(?:blockers|blocker\(s\)|blocking issues|blocked(?: items| tasks)?(?=\W*$)|{LOOSE_NAME})"
     r"(?!\w| (?:we |i |that were )?(?:overc[ao]me|removed|addressed|solved|resolved|fixed|cleared)\b)"
 )
 _FINISHED = r"(?:resolved|done|completed?|closed|finished|cleared|archived?|history|answered|fixed)"
@@ -41,23 +42,18 @@ _RESOLVED = re.compile(
     rf"|(?:blockers?|items|actions)\W+{_FINISHED}\W*"
 )
 _ASIDE = re.compile(
-    r"(?:(?:entry |item |blocker )?(?:format|template)|legend|examples?|notes?|usage|instructions|rules"
-    r"|conventions|purpose|about|overview|summary|references?|(?:change ?)?log|next (?:steps|loop)"
-    r"|context|background|details|key|(?:current )?status)(?:\W*|\s*\(.*)"
-    r"|how (?:to (?:use|file|add|read|write)|this)\b.*"
+    r"(?:(?:[\w'’-]+ ){0,2}(?:format|template|legend|examples?|notes?|usage|instructions|rules|conventions"
+    r"|purpose|overview|summary|references?|reading|resources|links|(?:change)?log|history|context|background"
+    r"|definitions|levels|guide(?:lines)?|handbook|process|procedure|workflow|protocol|metrics|statistics)"
+    r"|about|next (?:steps|loop)|details|key|(?:current )?status|see also)(?:\W*|\s*[(:].*)"
+    r"|(?:how|when to|about this)\b.*|what .* means?\W*"
+    rf"|.*[^a-z\s]\s*{_FINISHED}(?:[\W\d]*| (?:on|in|by) .*):"
 )
 _GROUP = re.compile(
     r"(?:(?:open|active|current|pending|outstanding|waiting|blocked|blocking|unresolved|new|now|later|soon"
-    r"|optional|required|urgent|other|known|to-? ?do|non-blocking|nice to have|backlog|deferred|in progress"
+    r"|optional|required|urgent|other|to-? ?do|non-blocking|nice to have|backlog|deferred|in progress"
     rf"|{'|'.join(values.LEVELS)})(?: (?:priority|items?|actions?|tasks?|issues?|questions?|blockers?))?)"
     r"(?:\W*|\s*\(.*)"
-)
-_ORDERS = frozenset(
-    """accept add allow answer apply approve ask authorise authorize book buy call cancel check choose claim
-    configure confirm connect contact create decide delete deploy disable email enable file fix generate get
-    give grant install invite log merge move obtain order pay pick provide publish raise register remove renew
-    replace reply request reset restart restore review revoke rotate run schedule send set share sign submit
-    supply top turn unlock update upgrade upload verify""".split()  # noqa: SIM905
 )
 
 
@@ -89,21 +85,17 @@ def is_resolved(heading: str, *, has_subheadings: bool = False) -> bool:
 
 
 def is_aside(heading: str) -> bool:
-    return bool(_ASIDE.fullmatch(heading))
+    return bool(_ASIDE.fullmatch(heading) or (heading and values.is_placeholder(heading)))
 
 
-def is_remark(item: str) -> bool:
-    """Whether a list item explains the table beside it, as "HIGH = this week" does."""
-    levels = "|".join(values.LEVELS)
-    return bool(re.match(rf"(?:notes?|legend|nb)\b|(?:{levels}|urgent)(?: ?=| means\b| is\b| rows\b)", item))
+def is_queue_group(heading: str) -> bool:
+    name = queue_name(heading)
+    return name is not None and bool(re.fullmatch(r"(?: \w+)?(?:\W*|\s*[(/&].*)", heading[len(name) :]))
+
+
+def is_current(markdown: str) -> bool:
+    return bool(re.match(r"(?:current|active|open) blockers\b", words(markdown)))
 
 
 def is_group(heading: str) -> bool:
-    name = queue_name(heading)
-    whole = name is not None and bool(re.fullmatch(r"(?: \w+)?(?:\W*|\s*[(/&].*)", heading[len(name) :]))
-    return whole or bool(_GROUP.fullmatch(heading))
-
-
-def gives_an_order(heading: str) -> bool:
-    first, _, rest = heading.partition(" ")
-    return bool(rest) and first.removeprefix("re-") in _ORDERS
+    return is_queue_group(heading) or bool(_GROUP.fullmatch(heading))

@@ -22,7 +22,7 @@ _MARKER = re.compile(
     rf"(?:([a-z]{{{WHOLE_LETTERS}}})([a-z]{{{WHOLE_LETTERS}}}))?\s*-->"
 )
 ANY_MARKER = re.compile(r"<!--\s*blocker:v\d[^<>]{0,200}>")
-_NUMBER = re.compile(r"\W{0,4}#(\d{1,15})\b")
+_NUMBER = re.compile(r"\W{0,4}(?:inbox )?#(\d{1,15})\b")
 
 
 def digest(value: object, length: int = 12) -> str:

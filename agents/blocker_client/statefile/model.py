@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 
 from blocker_client.errors import BlockerError
 from blocker_client.row import Option
-from blocker_client.statefile.marker import Stamp
+from blocker_client.statefile.marker import Stamp, action_digest
 
 Span = tuple[int, int]
+Place = Literal["queue", "unknown", "aside"]
+"""Every item in the queue is a row. In an unknown place it needs a sign, and in an aside a marker."""
 
 
 class StateFileError(BlockerError):
@@ -40,7 +42,6 @@ class Table:
     end: int
     widen: list[Slot] = field(default_factory=list)
     """Where the header and the rule under it take sync's column. Empty once they have it."""
-    last_number: int = 0
     placeholder: Span | None = None
 
 
@@ -109,6 +110,8 @@ class Section:
     landing: Landing | None = None
     problem: str | None = None
     """Why the section cannot be taken for what it seems to hold."""
+    in_doubt: bool = False
+    """A subsection that was skipped is new, and a row that is missing may be in it."""
     held: set[int] = field(default_factory=set)
     """Blockers whose markers stand in the section, but not on a row that could be read."""
 
@@ -119,10 +122,16 @@ class Queue:
     warnings: list[str] = field(default_factory=list)
     asides: set[str] = field(default_factory=set)
     """Digests of the text in the queue that is not a row, so that it stays so when the rows are gone."""
+    known_asides: frozenset[str] = frozenset()
+    unmarked: frozenset[str] = frozenset()
+    """Digests of the actions that were filed from this file and have lost their markers."""
 
     @property
     def entries(self) -> list[Entry]:
         return [entry for section in self.sections for entry in section.entries]
+
+    def has_filed(self, entry: Entry) -> bool:
+        return entry.stamp.number is not None or action_digest(entry.action) in self.unmarked
 
     def warn(self, line: int, message: str) -> None:
         self.warnings.append(f"line {line}: {message}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,25 +17,30 @@ NO_QUEUE = (
     'the file has no queue section. Add a heading such as "## Pending Human Actions" above the rows, '
     "outside any code fence or comment."
 )
+EMPTY = 'the file is empty, which withdraws nothing. If nothing is needed any more, write "None".'
 
 
-def read_queue(source: Source, file_name: str, known_asides: frozenset[str] = frozenset()) -> Queue:
+def read_queue(source: Source, file_name: str, queue: Queue | None = None) -> Queue:
     """The queue, with no sections if the file has none. StateFileError if it cannot be trusted."""
-    queue = Queue()
+    queue = queue or Queue()
     if source.encoding == "cp1252":
         queue.warnings.append("the file is not UTF-8, so it is read and written as Windows-1252.")
     root = outline(source)
     if headings.is_queue_file(file_name):
         # An emptied file is not the section that it was, so it withdraws nothing.
         found = [("whole file" if source.text.strip() else "empty file", file_name, _under_title(root))]
+        queue.warnings += [] if source.text.strip() else [EMPTY]
     else:
-        found = list(_headed(root)) or list(_labelled(root))
+        found = list(_headed(root))
+        if all(re.search(headings.LOOSE_NAME, name) for name, _, _ in found):
+            taken = {index for _, _, node in found for index in range(node.first, node.last + 1)}
+            found += [each for each in _labelled(root) if each[2].first not in taken]
     names = [name for name, _, _ in found]
     for index, (name, title, node) in enumerate(found):
         _refuse_damage(source, root, node)
         # When one of two namesakes vanishes, the other must not be taken for it.
         section = Section(f"{name} {names[: index + 1].count(name)} of {names.count(name)}", title)
-        SectionReader(source, queue, section, known_asides).read(node)
+        SectionReader(source, queue, section).read(node)
         queue.sections.append(section)
     problems = [section.problem for section in queue.sections if section.problem]
     readable = [section for section in queue.sections if not section.problem]
@@ -54,10 +60,9 @@ def _under_title(root: Node) -> Node:
 
 def _headed(parent: Node) -> Iterator[tuple[str, str, Node]]:
     for node in parent.children:
-        assert node.heading
-        words = headings.words(node.heading.text)
+        words = headings.words(node.title)
         if name := headings.queue_name(words):
-            yield name, plain(node.heading.text), node
+            yield name, plain(node.title), node
         elif not headings.is_resolved(words):
             yield from _headed(node)
 
@@ -80,7 +85,7 @@ def _labelled(parent: Node) -> Iterator[tuple[str, str, Node]]:
             current.body.append(block)
     yield from found
     for child in parent.children:
-        if child.heading and not headings.is_resolved(headings.words(child.heading.text)):
+        if not headings.is_resolved(headings.words(child.title)):
             yield from _labelled(child)
 
 

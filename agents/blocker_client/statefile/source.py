@@ -49,6 +49,12 @@ class Source:
     def end_of(self, index: int) -> int:
         return self.starts[index] + len(self.lines[index])
 
+    def span(self, first: int, last: int) -> Span:
+        return self.starts[first], self.end_of(last)
+
+    def after(self, index: int) -> Span:
+        return self.end_of(index), self.end_of(index)
+
     def as_stored(self, text: str) -> str:
         """What the encoding lacks becomes a character reference, which Markdown reads as the character."""
         return text.encode(self.encoding, "xmlcharrefreplace").decode(self.encoding)

@@ -16,6 +16,7 @@ from blocker_client.row import Row
 from blocker_client.statefile import changes, disk, matching, question
 from blocker_client.statefile.exchange import AWAY, Exchange, same_action_as
 from blocker_client.statefile.ledger import Ledger, Record
+from blocker_client.statefile.marker import markers_in
 from blocker_client.statefile.matching import Link
 from blocker_client.statefile.model import Queue, StateFileError
 from blocker_client.statefile.reader import NO_QUEUE, read_queue
@@ -63,6 +64,8 @@ class _Run:
     def __init__(self, client: Client, path: Path, name: str, ledger: Ledger, report: Report) -> None:
         self.path, self.name, self.ledger, self.report = path, name, ledger, report
         self.source = Source(disk.read(path))
+        marked = {marker.action for marker in markers_in(self.source.text)}
+        self.unmarked = frozenset(record.marker.action for record in ledger.records) - marked
         self.queue = self._read(self.source)
         report.warnings = self.queue.warnings
         self.exchange = Exchange(client, ledger, self.queue, report.events)
@@ -94,7 +97,7 @@ class _Run:
             raise self.exchange.away
 
     def _read(self, source: Source) -> Queue:
-        return read_queue(source, self.name, self.ledger.asides)
+        return read_queue(source, self.name, Queue(known_asides=self.ledger.asides, unmarked=self.unmarked))
 
     def _match(self, unclosed: list[Row]) -> list[Link]:
         links = matching.match(self.queue.entries, self.ledger, self.exchange.lookup, unclosed)
@@ -168,7 +171,7 @@ class _Run:
             if same[0].row and same[0].row.status != "closed" and all(x.entry.marked_done for x in same)
         ]
         held = {number for section in self.queue.sections for number in section.held}
-        readable = {part for section in self.queue.sections if not section.problem for part in section.parts}
+        readable = {part for s in self.queue.sections if not (s.problem or s.in_doubt) for part in s.parts}
         missing = [row for row in unclosed if row.id not in copies]
         # One approval in two queues would be acted on twice.
         elsewhere = self.ledger.held_by_other_queues(ours={*copies, *self.before}) if missing else set()

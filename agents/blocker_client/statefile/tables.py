@@ -12,15 +12,20 @@ from itertools import pairwise
 from blocker_client.statefile import fields, values
 from blocker_client.statefile.inline import plain
 from blocker_client.statefile.marker import ANY_MARKER, Stamp
-from blocker_client.statefile.model import Cell, Entry, Queue, Slot, Table
+from blocker_client.statefile.model import Cell, Entry, Place, Queue, Slot, Table
 from blocker_client.statefile.source import Source
 from blocker_client.statefile.titles import read_title
 
+NO_ACTION_COLUMN = (
+    "the table has no action column. Name one Action, Task, Item, Blocker, What or Description."
+)
 _PIPE = re.compile(r"(?<!\\)\|")
 _CODE = re.compile(r"(?<![\\`])(`{1,3})(?!`).{1,1000}?(?<!`)\1(?!`)")
 _RULE = re.compile(r"[\s|:]*[-—–=][-—–=\s|:+]*")
-_STAMP = re.compile(r"#\d+ (?:open|answered|returned|closed)\b|not (?:filed|sent)\b")
+_STAMP = re.compile(r"(?:inbox )?#\d+ (?:open|answered|returned|closed)\b|not (?:filed|sent)\b")
 _IDENTIFIER = re.compile(r"#?[A-Za-z]{0,8}-?\d+\.?")
+_WAITS_FOR = re.compile(r"(?:blocked|waiting|waits) (?:on|by|for)|need(?:s|ed)|requires")
+_VAGUE = re.compile("description|summary|title|item|what|issue")
 _NOT_THE_ACTION = {"id", "no", "number", "status", "owner", "date", "type", "by", "taken", "link"}
 
 
@@ -56,6 +61,7 @@ def action_column(labels: list[str], rows: list[list[Cell]]) -> int | None:
     ]
     # "Action needed" is a likelier action than "Issue", and a less likely one than "Task".
     ranked = [i for i in exact if names[i].removesuffix("s") in fields.USUAL_ACTION_NAMES] + within + exact
+    ranked += [i for i, name in enumerate(names) if _WAITS_FOR.match(name)]
     for index in ranked:
         texts = [plain(row[index].text) for row in rows[:20] if index < len(row)]
         if not texts or not all(_IDENTIFIER.fullmatch(text) for text in texts):
@@ -63,25 +69,33 @@ def action_column(labels: list[str], rows: list[list[Cell]]) -> int | None:
     return ranked[0] if ranked else None
 
 
-def read_table(source: Source, lines: list[int], queue: Queue) -> tuple[Table, list[Entry]] | None:
+def lists_requests(source: Source, lines: list[int], place: Place) -> bool:
+    """Item or Description may head any table, such as a legend. Action or Task heads one of requests."""
+    names = [fields.name_of(cell.text) for cell in split(source, lines[0])]
+    if place == "aside" or (column := action_column(names, [])) is None:
+        return False
+    roles = [fields.role_of(name) for name in names if name != fields.STAMP_COLUMN.lower()]
+    is_legend = roles in (["impact", "context"], ["status", "context"])
+    is_kept_up = place == "queue" or bool({"status", "impact", "filed"} & set(roles))
+    return not _VAGUE.fullmatch(names[column]) or (is_kept_up and not is_legend)
+
+
+def read_table(source: Source, lines: list[int], queue: Queue) -> tuple[Table | None, list[Entry]]:
     """The table on these lines, of which the first is its header. None if it has no action column."""
     labels = [cell.text for cell in split(source, lines[0])]
     ruled = len(lines) > 1 and is_rule(source.lines[lines[1]])
     body = lines[1 + ruled :]
     action = action_column(labels, [split(source, index) for index in body[:20]])
     if action is None:
-        return None
+        return None, []
     roles = [fields.role_of(label) for label in labels]
     roles[action] = "action"
     header = source.lines[lines[0]].strip()
     table = Table(roles, outer_pipes=header.startswith("|"), end=source.end_of(lines[-1]))
     if "stamp" not in roles:
         table.widen = [_slot(source, split(source, index), len(roles)) for index in lines[: 1 + ruled]]
-    entries = []
-    for index in body:
-        if source.lines[index].strip() != header and (entry := _row(source, index, table, labels, queue)):
-            entries.append(entry)
-    return table, entries
+    rows = (_row(source, i, table, labels, queue) for i in body if source.lines[i].strip() != header)
+    return table, list(filter(None, rows))
 
 
 def _row(source: Source, index: int, table: Table, labels: list[str], queue: Queue) -> Entry | None:
@@ -114,7 +128,7 @@ def _row(source: Source, index: int, table: Table, labels: list[str], queue: Que
         if values.is_blank(title.action) and not all(values.is_placeholder(plain(f.cell.text)) for f in said):
             queue.warn(line, "skipped a row with no action.")
         elif values.is_placeholder(title.action, alone=True) and stamp.number is None:
-            table.placeholder = (source.starts[index], source.end_of(index))
+            table.placeholder = source.span(index, index)
         return None
     entry = Entry(line, slot, stamp, table=table, cells={"action": cells[action]})
     for position in range(len(roles), len(cells)):
@@ -126,9 +140,6 @@ def _row(source: Source, index: int, table: Table, labels: list[str], queue: Que
             else:
                 queue.warn(line, f'skipped "{text[:40]}", which stands under no column.')
     fields.fill(entry, title, own, [], queue)
-    for field in own:
-        if field.role == "number" and re.fullmatch(r"[0-9]{1,9}", number := plain(field.cell.text)):
-            table.last_number = max(table.last_number, int(number))
     return entry
 
 

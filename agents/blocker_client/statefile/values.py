@@ -40,6 +40,12 @@ _NOTHING = re.compile(
     r"(?P<rest>\W*|\s*[.,;:(—–].*|\s+-.*)",
     re.IGNORECASE,
 )
+_ALL_CLEAR = re.compile(
+    r"(?:(?:\w+ )?status: \W*)?(?:there (?:is|are) )?(?:all clear|none (?:for|in|as of|from)"
+    r"|no (?:[\w-]+ ){0,3}(?:blockers|(?:action|input|item|task|step)s? (?:\w+ ){0,2}(?:need|requir|pend)\w+)"
+    r"|no(?:thing|body) (?:\w+ ){0,2}(?:need|requir|block|wait|pend)\w+)\b(?!.*\b(?:but|except|other)\b)",
+    re.IGNORECASE,
+)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -71,7 +77,7 @@ def is_blank(text: str) -> bool:
 def is_placeholder(text: str, *, alone: bool = False) -> bool:
     """Whether this says that there is nothing. With `alone`, whether it says no more than that."""
     words = undecorated(text)
-    if not alone and re.match(r"none (?:for|in|as of|from) ", words, re.IGNORECASE):
+    if not alone and _ALL_CLEAR.match(words):
         return True
     found = _NOTHING.fullmatch(words)
     return not words or bool(found and (not alone or is_blank(found["rest"])))

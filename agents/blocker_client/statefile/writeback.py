@@ -17,8 +17,8 @@ from blocker_client.statefile.source import Edit, Source
 from blocker_client.statefile.titles import write_title
 from blocker_client.statefile.wording import standing
 
-_NEW_ROLES = ["number", "action", "impact", "filed", "stamp"]
-_NEW_HEADER = [f"| # | Action | Impact | Filed | {STAMP_COLUMN} |", "|---|---|---|---|---|"]
+_NEW_ROLES = ["action", "impact", "filed", "stamp"]
+_NEW_HEADER = [f"| Action | Impact | Filed | {STAMP_COLUMN} |", "|---|---|---|---|"]
 _TRIAL = "aaaa"  # no digest has vowels
 
 
@@ -46,7 +46,8 @@ class Draft:
         """Markers are sealed over the rows as they read back, so a write-back is never taken for an edit."""
         self.links = [link for link in self.links if link.row or link.problem or link.disowned]
         entries = [link.entry for link in self.links]
-        if self.additions or any(_rewrites(link) for link in self.links) or self._changes_the_file():
+        rewritten = self.additions or any(_rewrites(link) for link in self.links)
+        if rewritten or self._render([link.marker() for link in self.links]) != self.source.data:
             entries = self.read_back(read)
         markers = [link.marker(entry) for link, entry in zip(self.links, entries, strict=False)] + [
             changes.seal(entry, row, born_here=born_here, added=True)
@@ -69,9 +70,6 @@ class Draft:
                 "is. Put the rows in one plain table or list."
             )
         return [found[index] for index in range(count)]
-
-    def _changes_the_file(self) -> bool:
-        return self._render([link.marker() for link in self.links]) != self.source.data
 
     def _render(self, markers: Sequence[Marker | None]) -> bytes:
         edits: list[Edit] = []
@@ -107,9 +105,8 @@ class Draft:
             yield (start, end), f"{lead}{text}{trail}"
         yield from ((span, "") for span in entry.old_stamps)
         # A formatter may have padded the cell, and taking that out again would never end.
-        if not entry.table or self.source.text[slice(*entry.slot.span)].strip() != self.source.as_stored(
-            stamp
-        ):
+        written = self.source.text[slice(*entry.slot.span)].strip()
+        if not entry.table or written != self.source.as_stored(stamp):
             yield _fill(entry.slot, stamp)
 
     def _added(self, landing: Landing, markers: Sequence[Marker | None]) -> Edit:
@@ -118,7 +115,7 @@ class Draft:
         for index, ((row, _), marker) in enumerate(zip(self.additions, markers, strict=True)):
             stamp = _stamp(self._standing(row, None, in_full=True), marker, table)
             if table:
-                lines.append(_table_row(row, table, table.last_number + index + 1, stamp))
+                lines.append(_table_row(row, table, stamp))
             elif landing.shape == "list":
                 lines.append(f"{_renumbered(landing.prefix, index)}{write_title(row.action)} {stamp}")
             else:
@@ -127,16 +124,10 @@ class Draft:
         start, end = landing.span
         text = self.source.text
         before = "\n" if start == end and start and text[start - 1] != "\n" else ""
-        after = ""
         # A table needs a blank line on both sides, or its neighbours become rows of it.
-        if (
-            landing.shape == "new table"
-            and start
-            and not (text[max(0, start - 2) : start] + before).endswith("\n\n")
-        ):
-            before += "\n"
-        if landing.shape in ("new table", "heading") and text[end + 1 : end + 2].strip():
-            after = "\n"
+        is_set_off = not start or (text[max(0, start - 2) : start] + before).endswith("\n\n")
+        before += "\n" if landing.shape == "new table" and not is_set_off else ""
+        after = "\n" if landing.shape in ("new table", "heading") and text[end + 1 : end + 2].strip() else ""
         return landing.span, before + "\n".join(lines) + after + "\n" * (not text)
 
 
@@ -157,7 +148,9 @@ def _rewrites(link: Link) -> dict[str, str]:
         return {}
     names = list(link.stale)
     verdict = entry.cells.get("verdict")
-    if verdict and ((row and row.verdict) or not _is_unanswered(plain(verdict.text))):
+    typed = values.undecorated(plain(verdict.text)).casefold() if verdict else ""
+    is_unanswered = values.is_placeholder(typed, alone=True) or typed in ("open", "pending")
+    if verdict and ((row and row.verdict) or not is_unanswered):
         names.append("verdict")
     status = entry.cells.get("status")
     words = {option.word.casefold() for option in (row or entry).options} - {"done", "open", "pending"}
@@ -172,13 +165,6 @@ def _rewrites(link: Link) -> dict[str, str]:
     if "action" in rewrites and "action" not in link.stale:
         rewrites["action"] = write_title(entry.action, in_table=entry.table is not None)
     return {name: text for name, text in rewrites.items() if text != entry.cells[name].text}
-
-
-def _is_unanswered(text: str) -> bool:
-    return values.is_placeholder(text, alone=True) or values.undecorated(text).casefold() in (
-        "open",
-        "pending",
-    )
 
 
 def _value(role: str, row: Row, table: Table | None) -> str:
@@ -204,7 +190,9 @@ def _value(role: str, row: Row, table: Table | None) -> str:
 
 
 def _stamp(words: str, marker: Marker | None, table: Table | None) -> str:
-    text = words if table else f"[inbox: {words}]"
+    # Beside a row's own number, say whose the other is.
+    whose = "inbox " * bool(table and "number" in table.roles and words.startswith("#"))
+    text = whose + words if table else f"[inbox: {words}]"
     return f"{text} {marker}" if marker else text
 
 
@@ -212,10 +200,9 @@ def _fill(slot: Slot, text: str) -> Edit:
     return slot.span, f"{slot.before}{text}{slot.after}" if text else f"{slot.before}{slot.after[1:]}"
 
 
-def _table_row(row: Row, table: Table, number: int, stamp: str) -> str:
+def _table_row(row: Row, table: Table, stamp: str) -> str:
     roles = table.roles if "stamp" in table.roles else [*table.roles, "stamp"]
-    own = {"number": str(number), "stamp": stamp}
-    cells = [own.get(role) or _value(role, row, table) for role in roles]
+    cells = [stamp if role == "stamp" else _value(role, row, table) for role in roles]
     line = " | ".join(cells)
     # With no pipe in front, an action such as "- buy milk" would start a list.
     return f"| {line} |" if table.outer_pipes or not cells[0][:1].isalpha() else line

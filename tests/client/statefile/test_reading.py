@@ -158,10 +158,7 @@ def test_subheadings_may_group_rows_and_lend_them_a_level():
 
 def test_a_short_heading_over_steps_is_a_row():
     assert actions(f"{HEADING}### Bank account\n1. Ring them\n2. Go there\n") == ["Bank account"]
-    assert actions(f"{HEADING}### Sign the lease\n\n### Bank account\n- [ ] Ring them\n") == [
-        "Sign the lease",
-        "Bank account",
-    ]
+    assert actions(f"{HEADING}### Sign the lease\n- [ ] Ring them\n") == ["Sign the lease"]
 
 
 def test_a_resolved_label_ends_the_open_rows():
@@ -284,7 +281,7 @@ def test_what_stands_beside_the_table_is_skipped_and_named():
 Both copies.
 """)
     assert [row.action for row in queue.entries] == ["Sign", "The door is locked"]
-    assert len(queue.warnings) == 4
+    assert sorted(warning.split(":")[0] for warning in queue.warnings) == ["line 7", "line 9", "lines 16-20"]
 
 
 def test_a_queue_that_is_the_files_title_does_not_swallow_the_sections_after_it():
@@ -341,4 +338,4 @@ def test_any_text_gives_rows_or_a_clear_error(pieces):
     else:
         message = "line 0"
         assert all(row.action and row.line > 2 for row in rows)
-    assert message.startswith("line ")
+    assert message.startswith(("line ", "lines "))

@@ -12,7 +12,7 @@ def test_rows_are_filed_with_their_values_and_the_answer_comes_back(table, block
     lease, refund = blockers()
     assert (lease.action, lease.impact, lease.filed_at[:10]) == ("Sign the lease", "HIGH", "2026-05-10")
     assert [option["word"] for option in refund.options] == ["approve", "deny"]
-    assert f"| #{lease.id} open" in table.line("lease")
+    assert f"| inbox #{lease.id} open" in table.line("lease")
 
     responder.answers(refund, "approve", note="Only this once")
     responder.sends_back(lease, "Which lease?")

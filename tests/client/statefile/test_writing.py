@@ -55,7 +55,7 @@ def test_a_sample_only_gains_text_and_reads_the_same_afterwards(sample, file, bl
             "| Blocker | Since |\n|---|---|\n| _None_ | — |",
             "|---|---| --- |\n| Book the hall | 2026-02-03 | #",
         ),
-        ("None yet.", "Actions\n\n| # | Action | Impact | Filed | Inbox status |\n"),
+        ("None yet.", "Actions\n\n| Action | Impact | Filed | Inbox status |\n"),
         ("- none", "Actions\n\n- Book the hall [inbox: #"),
         ("1. Sign", "-->\n2. Book the hall [inbox: #"),
         ("### Sign the lease\nSoon.", "Soon.\n\n### Book the hall [inbox: #"),
