@@ -95,6 +95,12 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(text.replace(",", " ").split())
 
 
+def on_or_off(text: str) -> bool:
+    if text.lower() not in ("on", *_OFF):
+        raise ValueError("must be on or off")
+    return text.lower() == "on"
+
+
 def impacts_and_kinds(text: str) -> frozenset[str]:
     if text.lower() in _OFF:
         return frozenset()

@@ -42,6 +42,7 @@ class Config:
     notify_urls: tuple[str, ...] = _setting("INBOX_NOTIFY_URLS", readers.notify_urls, (), secret=True)
     digest_at: time | None = _setting("INBOX_DIGEST_AT", readers.time_of_day, None)
     notify_new: frozenset[str] = _setting("INBOX_NOTIFY_NEW", readers.impacts_and_kinds, frozenset())
+    notify_stuck: bool = _setting("INBOX_NOTIFY_STUCK", readers.on_or_off, True)
     twilio_account_sid: str = _setting("TWILIO_ACCOUNT_SID", str, "")
     twilio_auth_token: str = _setting("TWILIO_AUTH_TOKEN", str, "", secret=True)
     twilio_from: str = _setting("TWILIO_FROM", readers.twilio_sender, "")

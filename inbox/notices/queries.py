@@ -13,7 +13,7 @@ from inbox.core.durations import in_words
 from inbox.core.ids import listed
 from inbox.core.links import base_url, blocker_url
 from inbox.core.tokens import sha256_hex
-from inbox.core.vocabulary import Impact, Status
+from inbox.core.vocabulary import Impact, Kind, Status
 from inbox.models import Agent, Blocker, ChannelResult, Event, Message
 from inbox.notices.apprise import client as notify
 from inbox.notices.callbacks import client as callback
@@ -21,7 +21,7 @@ from inbox.notices.rules import ONLY_SOME, ROWS_LISTED, Entry, Notice
 
 TEST = "test"  # the purpose of a message from a test button
 MESSAGE = "message"  # the purpose of a callback that carries a question back
-_ROUTINE = (TEST, "digest", "new")
+_ROUTINE = (TEST, "digest", "new", "stuck")
 _ROWS_NAMED = 5
 
 
@@ -37,14 +37,23 @@ def critical_rows(*, filed_by: datetime) -> QuerySet[Blocker]:
 
 
 def unnoticed_rows(*, since: datetime) -> QuerySet[Blocker]:
+    wanted = current().notify_new
+    rows = _unnoticed().filter(Q(impact__in=wanted) | Q(kind__in=wanted), created_at__gte=since)
+    return rows.exclude(kind=Kind.STUCK) if current().notify_stuck else rows
+
+
+def unnoticed_stuck_rows() -> QuerySet[Blocker]:
+    """However old: the work that they are about still stands."""
+    return _unnoticed().filter(kind=Kind.STUCK)
+
+
+def _unnoticed() -> QuerySet[Blocker]:
     """Found by a missing event, not by a cursor: a row with a lower id may commit later.
 
     Urgent rows have notices of their own.
     """
-    wanted = current().notify_new
     was_noticed = Exists(Event.objects.filter(blocker=OuterRef("pk"), kind=Event.NOTICED))
-    matching = open_rows().filter(Q(impact__in=wanted) | Q(kind__in=wanted))
-    return matching.filter(~was_noticed, urgent=False, created_at__gte=since)
+    return open_rows().filter(~was_noticed, urgent=False)
 
 
 def build_notice(message: Message, now: datetime) -> Notice | None:

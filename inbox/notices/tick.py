@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from inbox.config import current
-from inbox.notices.actions import escalation, notices
+from inbox.notices.actions import escalation, notices, stuck
 
 
 def escalate(now: datetime) -> None:
@@ -18,5 +18,7 @@ def send_digests(now: datetime) -> None:
         return
     if notices.digest_due(now):
         notices.post_digest(now=now)
+    if stuck.notice_is_due(now):
+        stuck.post_stuck_rows(now=now)
     if notices.new_rows_are_due(now):
         notices.post_new_rows(now=now)

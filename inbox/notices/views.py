@@ -30,6 +30,7 @@ def channels(request: PageRequest) -> HttpResponse:
         "remind_every": config.remind_every,
         "digest_at": config.digest_at,
         "inbox_time_zone": config.time_zone.key,
+        "notify_stuck": config.notify_stuck,
         "notify_new": sorted(config.notify_new),
     }
     return render(request, "channels/channels.html", context)
