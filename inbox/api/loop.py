@@ -15,11 +15,11 @@ from inbox.blockers.rules.bodies import DecisionBody
 from inbox.core.errors import Invalid
 from inbox.core.vocabulary import Route
 from inbox.fleet.actions.heartbeats import beat
-from inbox.fleet.rules.heartbeats import HeartbeatBody
+from inbox.fleet.rules.heartbeats import JobHeartbeatBody
 from inbox.models import Filer
 
 router = Router(tags=["loop"])
-_BARE_BEAT = HeartbeatBody.model_validate({})
+_BARE_BEAT = JobHeartbeatBody.model_validate({})
 
 
 @router.get("/readiness", response=schemas.Readiness)
@@ -72,6 +72,6 @@ def read_identity(request: AnyRequest) -> HttpResponse:
 
 
 @router.post("/heartbeat", auth=agents_only, response=schemas.Pulse)
-def heartbeat(request: AgentRequest, body: HeartbeatBody = _BARE_BEAT) -> HttpResponse:
-    """`degraded`: an agent that you wait on is silent, stalled, deadlocked or blocked. See `advice`."""
+def heartbeat(request: AgentRequest, body: JobHeartbeatBody = _BARE_BEAT) -> HttpResponse:
+    """`degraded`: an agent that you wait on is down, blocked, stopped or gone. See `advice`."""
     return reply(beat(filer=request.auth, body=body, via=Route.API))

@@ -221,6 +221,8 @@ class Pulse(BaseModel):
         description="The names in `waits_on` that no agent of your project beats under."
     )
     advice: list[str]
+    gone: list[str] = Field([], description="Those in `upstream` that were forgotten or revoked, if any.")
+    restarted_by: str = Field("", description="For a stopped job: who has restarted it, once someone has.")
 
 
 class AgentIdentity(BaseModel):

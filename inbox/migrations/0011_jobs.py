@@ -24,6 +24,11 @@ class Migration(migrations.Migration):
             name="stops",
             field=models.JSONField(default=dict),
         ),
+        migrations.AddField(
+            model_name="heartbeat",
+            name="running",
+            field=models.BooleanField(default=False),
+        ),
         migrations.AddIndex(
             model_name="blocker",
             index=models.Index(

@@ -29,6 +29,7 @@ class Heartbeat(models.Model):
     finished = models.BooleanField(default=False)
     gone = models.BooleanField(default=False)  # forgotten or revoked, and kept for those that wait on it
     stands_for_agent = models.BooleanField(default=False)  # a job that the agent's bare name also means
+    running = models.BooleanField(default=False)  # a job, in a run that has outlasted its interval
     stops = models.JSONField(default=dict)  # by job: the Stop that keeps it off
 
     outage = models.ForeignKey(Outage, models.SET_NULL, null=True, related_name="roots")

@@ -62,12 +62,31 @@ def test_only_a_responder_forgets_and_only_by_a_post(crew, outage, person, new_p
     assert person.lists() == [outage]
 
 
-def test_forgetting_a_copy_closes_its_outage_and_frees_the_others(open_page, crew, outage, person):
+def test_forgetting_a_copy_closes_its_outage_and_leaves_the_others_degraded(open_page, crew, outage, person):
     page = open_page(person, "/agents")
     assert Axe().run(page).response["violations"] == []
     page.on("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Forget alpha").click()
     page.get_by_text("alpha is no longer watched").wait_for()
     crew.work(1, beta="alpha", gamma="beta")
-    assert (person.lists(), crew.beat("gamma", "beta").mode) == ([], "normal")
+    assert (person.lists(), crew.beat("gamma", "beta").mode) == ([], "degraded")
     assert Event.objects.filter(actor="ana", detail="forgot the heartbeat of alpha").exists()
+
+
+def test_an_old_beat_is_not_shown_as_work(crew, person, client):
+    crew.beat("alpha")
+    crew.beat("beta", every=None)
+    client.force_login(person.model)
+    assert [line.split()[1] for line in lines_of(client)] == ["Working", "Working"]
+    crew.clock.skip(minutes=6)
+    assert [line.split()[1] for line in lines_of(client)] == ["Late", "Unwatched"]
+
+
+def test_the_open_page_follows_a_death_and_keeps_the_focus(open_page, crew, person):
+    crew.beat("alpha")
+    page = open_page(person, "/agents")
+    page.get_by_role("button", name="Forget alpha").focus()
+    crew.work(3)
+    page.get_by_text("1 silent").wait_for()
+    assert page.locator(":focus").get_attribute("aria-label") == "Forget alpha"
+    assert page.locator("#roster").count() == 1

@@ -120,11 +120,13 @@ def test_another_project_s_agent_is_as_unknown_as_one_that_does_not_exist(crew, 
     assert person.reads(outage).action == outage.action
 
 
-def test_revoking_an_agent_ends_its_outage(crew, outage, person):
+def test_revoking_an_agent_ends_its_outage_and_the_others_stay_degraded(crew, outage, person):
     Agent.objects.filter(name="alpha").update(token_hash=None)
-    assert crew.beat("beta", "alpha").unknown == ["alpha"]
-    crew.clock.tick()
+    assert crew.beat("beta", "alpha").upstream == ["alpha"]
+    crew.work(3, beta="alpha", gamma="beta")
     assert (person.lists(), person.reads(outage).close_reason) == ([], "retired")
+    reply = crew.beat("gamma", "beta")
+    assert (reply.mode, reply.gone, "gone for good" in reply.advice[0]) == ("degraded", ["alpha"], True)
 
 
 def test_neither_strictness_nor_a_full_queue_keeps_the_row_out(crew, person, configure):

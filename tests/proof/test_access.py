@@ -113,6 +113,7 @@ ACCESS = {
     "insights": {"GET": SIGNED_IN},
     "agents": {"GET": SIGNED_IN},
     "agents/<heartbeat_id>/forget": {"POST": RESPONDERS},
+    "agents/<heartbeat_id>/restart": {"POST": RESPONDERS},
     "rota": {"GET": SIGNED_IN, **posts(RESPONDERS, *ROTA_STEPS)},
     "settings": {"GET": SIGNED_IN, **posts(SIGNED_IN, "password", "time-zone", "token", "revoke")},
     "settings/phone": {

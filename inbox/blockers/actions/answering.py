@@ -67,6 +67,7 @@ def give_verdict(
             field="digest",
             code="stale_revision",
         )
+    word = options.current_word(blocker.options, word, kind=blocker.kind)
     same_word = bool(blocker.verdict) and options.folded(word) == options.folded(blocker.verdict)
     if same_word and revision == blocker.revision and (own_note := _note_of(by, blocker)) is not None:
         _require_the_same_answer(blocker, note, own_note, _read_additions(blocker, word, values or {}, edit))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
 from inbox.core.errors import Invalid
+from inbox.core.vocabulary import Kind
 
 MAX_OPTIONS = 9
 MAX_WORD = 24
@@ -12,6 +13,7 @@ ACK = "ack"
 DONE = "done"
 DECLINE = "decline"
 _NOES = (DECLINE, "deny", "reject", "no")
+_RENAMED_ON_STUCK_ROWS = {"rethink": "retry", DECLINE: "ignore"}
 
 
 class Option(TypedDict):
@@ -56,6 +58,12 @@ def read_word(text: str) -> str:
 def find(options: Sequence[Option], word: str) -> Option | None:
     wanted = folded(word)
     return next((option for option in options if folded(option["word"]) == wanted), None)
+
+
+def current_word(options: Sequence[Option], word: str, *, kind: str) -> str:
+    """Scripts and habits still answer the rows of jobs and outages with the words that those once had."""
+    renamed = _RENAMED_ON_STUCK_ROWS.get(folded(word)) if kind == Kind.STUCK else None
+    return renamed if renamed and find(options, renamed) and not find(options, word) else word
 
 
 def match(options: Sequence[Option], word: str, *, field: str = "verdict") -> Option:

@@ -1,6 +1,6 @@
 """Taking a beat, and telling the agent how to work."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from django.utils import timezone
 
@@ -11,6 +11,7 @@ from inbox.core.events import record_event
 from inbox.core.inputs import label
 from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import WITH_ANSWER, CloseReason, Route, Status
+from inbox.fleet.actions.jobs import beating_copy
 from inbox.fleet.actions.outages import end_outage
 from inbox.fleet.queries.diagnosis import diagnosis_for
 from inbox.fleet.rules import heartbeats as rules
@@ -24,33 +25,57 @@ class Pulse(TypedDict):
     upstream: list[str]
     unknown: list[str]
     advice: list[str]
+    gone: NotRequired[list[str]]
+    restarted_by: NotRequired[str]
 
 
 def beat(*, filer: Filer, body: rules.HeartbeatBody, via: Route) -> Pulse:
     """A name or row that cannot be found gets advice, not a refusal, which would make the agent silent."""
+    job = body.job if isinstance(body, rules.JobHeartbeatBody) else None
     named = [name for name in dict.fromkeys(map(label, body.waits_on)) if name and not body.finished]
-    waits_on = [name for name in named if normal_name(name) != normal_name(filer.name)]
-    advice = _store(filer, body, waits_on=waits_on, progress=label(body.progress), via=via)
+    own = {filer.name, *([f"{filer.agent.name}/{job.name}"] if job and job.named else [])}
+    waits_on = [name for name in named if normal_name(name) not in map(normal_name, own)]
+    heartbeat, advice = _store(filer, body, job, waits_on=waits_on, via=via)
     if waits_on != named:
         advice.append("An agent cannot wait on itself, so your own name in `waits_on` was ignored.")
     advice += unknown_field_advice(body)
+    pulse = _pulse(Filer(filer.agent, heartbeat.instance), waits_on, advice)
+    if job and (stop := heartbeat.stops.get(label(job.name))) and stop["restarted_by"]:
+        pulse["restarted_by"] = stop["restarted_by"]
+    return pulse
+
+
+def _pulse(filer: Filer, waits_on: list[str], advice: list[str]) -> Pulse:
     diagnosis = diagnosis_for(filer) if waits_on else None
-    if diagnosis is None or filer.name not in diagnosis.members:  # It may have been forgotten just now.
+    if diagnosis is None or filer.name not in diagnosis.members:  # It may have been evicted just now.
         return Pulse(mode="normal", upstream=[], unknown=[], advice=advice)
     upstream = diagnosis.upstream_of(filer.name)
-    return Pulse(
+    pulse = Pulse(
         mode="degraded" if upstream else "normal",
         upstream=upstream,
         unknown=[name for name in waits_on if not diagnosis.meant_by(filer.name, name)],
         advice=[*advice_for(diagnosis, filer.name), *advice],
     )
+    if gone := [name for name in upstream if diagnosis.members[name].gone]:
+        pulse["gone"] = gone
+    return pulse
 
 
 @atomic_write
 def _store(
-    filer: Filer, body: rules.HeartbeatBody, *, waits_on: list[str], progress: str, via: Route
-) -> list[str]:
+    caller: Filer, body: rules.HeartbeatBody, job: rules.JobBody | None, *, waits_on: list[str], via: Route
+) -> tuple[Heartbeat, list[str]]:
+    filer = beating_copy(caller, body, job)
     heartbeat = _lock_or_new(filer)
+    heartbeat.stands_for_agent, heartbeat.gone = filer != caller, False
+    heartbeat.running = bool(job and job.running)
+    if job:
+        heartbeat.stops = rules.stops_after(heartbeat.stops, job=label(job.name), stop=job.stop)
+    elif body.finished:
+        heartbeat.stops = {}
+    # A waiting job is judged by its runs, so the beat before each must neither count nor restart the count.
+    is_early = bool(job and job.starting and waits_on)
+    progress = heartbeat.progress if is_early else label(body.progress)
     outage = Outage.objects.get(pk=heartbeat.outage_id) if heartbeat.outage_id else None
     blocked_by, advice = _read_blocked_by(filer, body, outage)
     continues = rules.is_more_of_the_same(
@@ -62,7 +87,7 @@ def _store(
     if blocked_by or body.finished or not (progress or waits_on):
         heartbeat.like_beats = 0
     else:
-        heartbeat.like_beats = min(heartbeat.like_beats + 1, 10**9) if continues else 1
+        heartbeat.like_beats = min((heartbeat.like_beats if continues else 0) + (not is_early), 10**9)
     if interval := body.interval:
         heartbeat.every = max(interval, rules.SHORTEST_INTERVAL)
     heartbeat.at = timezone.now()
@@ -78,7 +103,7 @@ def _store(
         save_fields(heartbeat, unread=None)
     if not (heartbeat.every or body.finished):
         advice.append('Send `every`, such as "30m": without an interval, nobody can tell if you go silent.')
-    return advice
+    return heartbeat, advice
 
 
 def _lock_or_new(filer: Filer) -> Heartbeat:
@@ -97,7 +122,7 @@ def _evict_oldest_if_full(filer: Filer) -> None:
     if copies.count() < rules.MAX_COPIES:
         return
     unwatched = copies.filter(silent_at=None, outage=None).select_for_update()
-    if (oldest := unwatched.order_by("-finished", "at").first()) is None:
+    if (oldest := unwatched.order_by("-gone", "-finished", "at").first()) is None:
         raise TooMany(
             f"{rules.MAX_COPIES:,} copies of this agent already send heartbeats, the limit. Reuse instance "
             "names, send `finished` when a copy ends, or have a person forget old copies on the Agents page.",

@@ -1,5 +1,6 @@
 """The engine's rows for silent, stalled and deadlocked agents. Heartbeats are locked before rows."""
 
+from django.db.models import Q
 from django.utils import timezone
 
 from inbox.blockers.actions import lifecycle
@@ -16,9 +17,9 @@ from inbox.core.transactions import advisory_lock, atomic_write, save_fields
 from inbox.core.vocabulary import CloseReason, Impact, Kind, Route, Status
 from inbox.fleet.queries.diagnosis import Fleet, fleets, known_outages, revoked_heartbeats
 from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
-from inbox.fleet.rules.outages import Ending, Report, changes
+from inbox.fleet.rules.outages import OPTIONS, Ending, Report, changes
 from inbox.fleet.rules.stalls import State
-from inbox.models import Heartbeat, Outage, Person
+from inbox.models import Filer, Heartbeat, Outage, Person
 
 # The rest wait for the next tick, so that a mass outage does not keep other writers waiting.
 _CHANGES_A_TICK = 100
@@ -31,7 +32,7 @@ def update_outages(*, project: str) -> None:
     in_project = Heartbeat.objects.filter(agent__project=project).order_by("pk")
     list(in_project.select_for_update(of=["self"]).values_list("pk"))
     for heartbeat in revoked_heartbeats(project)[:_CHANGES_A_TICK]:
-        _delete_heartbeat(heartbeat, why="its token was revoked")
+        _retire(heartbeat, why="its token was revoked")
     for fleet in fleets([project]).values():
         for step in changes(fleet.diagnosis, known_outages(fleet))[:_CHANGES_A_TICK]:
             if isinstance(step, Ending):
@@ -45,12 +46,12 @@ def update_outages(*, project: str) -> None:
 def forget_copy(*, heartbeat_id: int, by: Person, via: Route) -> str:
     """For a copy that is gone for good. Its own rows stay, and a new beat brings it back. Gives its name."""
     require_responder(by)
-    chosen = Heartbeat.objects.filter(pk=heartbeat_id if heartbeat_id <= MAX_ID else 0)
+    chosen = Heartbeat.objects.filter(pk=heartbeat_id if heartbeat_id <= MAX_ID else 0, gone=False)
     heartbeat = chosen.select_for_update().first()
     if heartbeat is None:
         raise NotFound("That agent has already been forgotten.", field="id")
     name = heartbeat.filer.name
-    _delete_heartbeat(heartbeat, why=f"{by.name} said that {name} is gone for good")
+    _retire(heartbeat, why=f"{by.name} said that {name} is gone for good")
     record_setting(f"forgot the heartbeat of {name}", by=by, via=via)
     return name
 
@@ -59,15 +60,21 @@ def end_outage(row_id: int, reason: CloseReason, *, note: str = "") -> None:
     """Closes its row, answered or not. The caller holds the locks of its roots."""
     row = lock_blocker(row_id)
     if row.awaits_collection:
-        Heartbeat.objects.filter(agent_id=row.agent_id, instance=row.instance).update(unread=row)
+        roots = Heartbeat.objects.filter(agent_id=row.agent_id, outage_id=row_id)
+        roots.filter(Q(instance=row.instance) | Q(stands_for_agent=True)).update(unread=row)
     if row.status != Status.CLOSED:
         lifecycle.close(row, reason, by=None, via=Route.ENGINE, note=note)
     Outage.objects.filter(pk=row_id).delete()
 
 
-def _delete_heartbeat(heartbeat: Heartbeat, *, why: str) -> None:
+def _retire(heartbeat: Heartbeat, *, why: str) -> None:
+    """Work that was not finished is still missed, so those that wait on it must not turn `normal`."""
     outage_id = heartbeat.outage_id
-    heartbeat.delete()
+    if heartbeat.finished and not heartbeat.stops:
+        heartbeat.delete()
+    else:
+        unset = dict.fromkeys(("every", "silent_at", "blocked_by", "outage", "unread"))
+        save_fields(heartbeat, gone=True, like_beats=0, waits_on=[], stops={}, **unset)
     if outage_id and not Heartbeat.objects.filter(outage_id=outage_id).exists():
         end_outage(outage_id, CloseReason.RETIRED, note=why)
 
@@ -90,10 +97,13 @@ def _file(report: Report, root: Heartbeat) -> int:
         "kind": Kind.STUCK,
         "impact": Impact.HIGH if report.holds_up else Impact.MEDIUM,
         "missing": _what_is_missing(report, root),
+        "options": OPTIONS,
+        "recommended": "done",
         # A key of its own, or the answer to an earlier outage could absorb this one.
         "key": f"outage {root.pk} at {timezone.now().isoformat()}",
     }
-    row = file_blocker(filer=root.filer, body=read(FilingBody, fields), via=Route.ENGINE).blocker
+    filer = Filer(root.agent) if root.stands_for_agent else root.filer  # as the job's own rows are
+    row = file_blocker(filer=filer, body=read(FilingBody, fields), via=Route.ENGINE).blocker
     Outage.objects.create(blocker=row, cause=report.fault.cause, wording=report.wording)
     return row.pk
 

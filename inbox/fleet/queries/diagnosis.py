@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -18,7 +18,7 @@ from inbox.models import Agent, Filer, Heartbeat, LastRun, Outage
 
 _LEVELS_ONE_BY_ONE = 5
 _NAMES_A_LEVEL = 200
-_REVOKED = Q(agent__token_hash=None)
+_NEWLY_REVOKED = Q(agent__token_hash=None, gone=False)
 
 _Copies = tuple[int, str | None]  # an agent's id, and one instance or all
 
@@ -31,6 +31,8 @@ class Beat:
     project: str
     member: Member
     outage_id: int | None
+    at: datetime
+    every: timedelta | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def heard_until() -> datetime | None:
 
 
 def fleets(projects: Iterable[str] | None = None) -> dict[str, Fleet]:
-    """By project. Revoked agents are left out."""
+    """By project."""
     chosen = Q() if projects is None else Q(agent__project__in=list(projects))
     by_project: dict[str, dict[str, Beat]] = defaultdict(dict)
     for beat in _read(chosen, heard_until()):
@@ -98,12 +100,12 @@ def known_outages(fleet: Fleet) -> list[KnownOutage]:
 def projects_to_diagnose(heard: datetime | None) -> list[str]:
     """Those that have an outage or may need one. Nothing else is read while all is well."""
     unmoved = Q(like_beats__gte=BEATS_TO_STALL)
-    doubt = unmoved | Q(outage__isnull=False) | _REVOKED | (Q(silent_at__lt=heard) if heard else Q())
+    doubt = unmoved | Q(outage__isnull=False) | _NEWLY_REVOKED | (Q(silent_at__lt=heard) if heard else Q())
     return list(Heartbeat.objects.filter(doubt).values_list("agent__project", flat=True).distinct())
 
 
 def revoked_heartbeats(project: str) -> QuerySet[Heartbeat]:
-    return Heartbeat.objects.filter(_REVOKED, agent__project=project)
+    return Heartbeat.objects.filter(_NEWLY_REVOKED, agent__project=project)
 
 
 def held_up_counts(blocker_ids: Iterable[int]) -> dict[int, int]:
@@ -136,14 +138,11 @@ def _may_wait_on(member: Member, agent_ids: dict[str, int]) -> Iterator[_Copies]
 
 def _read(chosen: Q, heard: datetime | None) -> list[Beat]:
     """`heard` is read first: downtime is excused before that time advances, so the two then agree."""
-    rows = (
-        Heartbeat.objects.filter(chosen)
-        .exclude(_REVOKED)
-        .values_list(
-            *("id", "agent__project", "agent__name", "instance", "silent_at", "finished", "progress"),
-            *("like_beats", "waits_on", "blocked_by_id", "blocked_by__status", "outage_id", "outage__cause"),
-            named=True,
-        )
+    rows = Heartbeat.objects.filter(chosen).values_list(
+        *("id", "agent__project", "agent__name", "instance", "silent_at", "finished", "progress"),
+        *("like_beats", "waits_on", "blocked_by_id", "blocked_by__status", "outage_id", "outage__cause"),
+        *("gone", "agent__token_hash", "stands_for_agent", "running", "stops", "at", "every"),
+        named=True,
     )
     beats = []
     for row in rows:
@@ -156,6 +155,10 @@ def _read(chosen: Q, heard: datetime | None) -> list[Beat]:
             like_beats=row.like_beats,
             waits_on=tuple(row.waits_on),
             blocked_by=row.blocked_by_id if row.blocked_by__status == Status.OPEN else None,
+            running=row.running,
+            stopped=row.finished and bool(row.stops),
+            gone=row.gone or row.agent__token_hash is None,
+            stands_for_agent=row.stands_for_agent,
         )
-        beats.append(Beat(row.id, row.agent__project, member, row.outage_id))
+        beats.append(Beat(row.id, row.agent__project, member, row.outage_id, row.at, row.every))
     return beats

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from django.db.models import Count, F, Window
 from django.db.models.functions import RowNumber
+from django.utils import timezone
 
 from inbox.core.vocabulary import Status
 from inbox.fleet.queries.diagnosis import Fleet, fleets
+from inbox.fleet.rules.heartbeats import Stop, is_fresh
 from inbox.fleet.rules.stalls import State
 from inbox.models import Agent, Blocker, Filer, Heartbeat
 
@@ -20,6 +22,7 @@ _ORDER = {state: place for place, state in enumerate((*State, None))}
 class Awaited:
     name: str
     is_known: bool
+    is_gone: bool
 
 
 @dataclass
@@ -32,10 +35,15 @@ class Entry:
     heartbeat: Heartbeat | None = None
     open_rows: list[int] = field(default_factory=list)  # the first few, in triage order
     more_open_rows: int = 0
+    has_beating_copies: bool = False
     row: int | None = None  # that of its outage, or the one that blocks it
     waits_on: list[Awaited] = field(default_factory=list)
     upstream: list[str] = field(default_factory=list)
     holds_up: list[str] = field(default_factory=list)
+
+    @property
+    def stops(self) -> list[tuple[str, Stop]]:
+        return sorted(self.heartbeat.stops.items()) if self.heartbeat else []
 
 
 @dataclass(frozen=True)
@@ -50,33 +58,45 @@ class Roster:
         for entry, fleet in beats:
             diagnosis, beat = fleet.diagnosis, fleet.beats[entry.name]
             entry.heartbeat = heartbeats.get(beat.id)
-            entry.waits_on = [
-                Awaited(name, bool(diagnosis.meant_by(entry.name, name))) for name in beat.member.waits_on
-            ]
+            for name in beat.member.waits_on:
+                meant = diagnosis.meant_by(entry.name, name)
+                is_gone = any(diagnosis.members[each].gone for each in meant)
+                entry.waits_on.append(Awaited(name, bool(meant), is_gone))
             entry.upstream = diagnosis.upstream_of(entry.name)
             if fault := diagnosis.fault_of.get(entry.name):
                 entry.row, entry.holds_up = fault.blocked_by or beat.outage_id, diagnosis.held_up_by(fault)
 
 
 def roster() -> Roster:
-    """Copies that beat or have open rows, and the agents that have no such copy. Not the revoked."""
+    """Copies that beat or have open rows, and the agents that have no such copy. Not those that are gone."""
     by_project = fleets()
     entries = {
-        name: Entry(name, project, fleet.diagnosis.state_of(name))
+        name: Entry(name, project, _state_now(fleet, name))
         for project, fleet in by_project.items()
-        for name in fleet.beats
+        for name, beat in fleet.beats.items()
+        if not beat.member.gone
     }
     agents = Agent.objects.exclude(token_hash=None).only("name", "project").in_bulk()
+    beating = {name.partition("/")[0] for name in entries}
     for (agent_id, instance), (first, count) in _open_rows().items():
         if agent := agents.get(agent_id):
             name = Filer(agent, instance).name
-            entry = entries.setdefault(name, Entry(name, agent.project))
+            entry = entries.setdefault(name, Entry(name, agent.project, has_beating_copies=name in beating))
             entry.open_rows, entry.more_open_rows = first, count - len(first)
     listed = {name.partition("/")[0] for name in entries}
     unlisted = [Entry(agent.name, agent.project) for agent in agents.values() if agent.name not in listed]
     everyone = [*entries.values(), *unlisted]
     everyone.sort(key=lambda entry: (_ORDER[entry.state], entry.name.casefold()))
     return Roster(everyone, by_project)
+
+
+def _state_now(fleet: Fleet, name: str) -> State:
+    beat, state = fleet.beats[name], fleet.diagnosis.state_of(name)
+    if state not in (State.WORKING, State.WAITING) or is_fresh(
+        age=timezone.now() - beat.at, every=beat.every
+    ):
+        return state
+    return State.LATE if beat.every else State.UNWATCHED
 
 
 def _open_rows() -> dict[tuple[int, str], tuple[list[int], int]]:

@@ -1,19 +1,23 @@
 """One agent's beats: their body, how they are counted, and when their absence is silence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from inbox.core.durations import read_duration
 from inbox.core.inputs import MAX_LABEL, Input, RowId, up_to
+from inbox.core.names import MAX_INSTANCE
 
 MAX_WAITS_ON = 50
 MAX_COPIES = 1000
 SHORTEST_INTERVAL = timedelta(seconds=1)
 MISSED_INTERVALS = 2
 BEATS_TO_STALL = 3
+_MAX_STOPS = 50
+_FRESH_WITHOUT_INTERVAL = timedelta(minutes=5)
+_SLACK = 1.1  # of an interval, since no scheduler is punctual
 
 # A downtime under this share of an interval is unlikely to have lost more than one beat.
 _BLIP = 0.1
@@ -58,6 +62,42 @@ class HeartbeatBody(Input):
     @property
     def interval(self) -> timedelta | None:
         return read_duration(self.every) if self.every else None
+
+
+class JobBody(Input):
+    name: Annotated[str, up_to(MAX_INSTANCE, required=True)]
+    named: bool = Field(False, description="The name is lasting, so the job gets a heartbeat under it.")
+    starting: bool = Field(False, description="A run begins, so it is too early to tell if it gets further.")
+    running: bool = Field(
+        False, description="A run goes on, so the job can stall even if it waits on others."
+    )
+    stop: Annotated[str, up_to(MAX_LABEL)] = Field("", description="Tells this stop from the job's others.")
+
+
+class JobHeartbeatBody(HeartbeatBody):
+    """A sign of life. Only `every` is remembered from one beat to the next."""
+
+    job: JobBody | None = Field(None, description="Sent by `blocker run`.")
+
+
+class Stop(TypedDict):
+    id: str
+    restarted_by: str
+
+
+def stops_after(stops: Mapping[str, Stop], *, job: str, stop: str) -> dict[str, Stop]:
+    """A restart belongs to one stop, so it cannot lift a later one."""
+    others = {name: each for name, each in stops.items() if name != job}
+    if not stop:
+        return others
+    known = stops.get(job)
+    own = known if known and known["id"] == stop else Stop(id=stop, restarted_by="")
+    return dict([*others.items(), (job, own)][-_MAX_STOPS:])
+
+
+def is_fresh(*, age: timedelta, every: timedelta | None) -> bool:
+    """Whether the last beat still shows that the agent is alive."""
+    return age <= (_SLACK * every + SHORTEST_INTERVAL if every else _FRESH_WITHOUT_INTERVAL)
 
 
 def is_more_of_the_same(

@@ -6,6 +6,13 @@ from dataclasses import dataclass
 from inbox.core.names import listing
 from inbox.fleet.rules.stalls import Diagnosis, Fault, State
 
+# A blocked agent has its own row, and a person already knows of one that is stopped or gone.
+_REPORTED = (State.SILENT, State.STALLED, State.DEADLOCKED)
+OPTIONS = [
+    {"word": "done", "meaning": "I fixed or restarted it", "fixes": True},
+    {"word": "ignore", "meaning": "Leave it, and ask again only after a new outage", "declines": True},
+]
+
 
 @dataclass(frozen=True)
 class KnownOutage:
@@ -38,7 +45,7 @@ def changes(diagnosis: Diagnosis, outages: Iterable[KnownOutage]) -> list[Report
     """The changes that make the rows match the diagnosis. Endings come first."""
     unmatched = {outage.row_id: outage for outage in outages}
     outage_of = {root: outage for outage in unmatched.values() for root in outage.roots}
-    faults = [fault for fault in diagnosis.faults if fault.cause != State.BLOCKED]
+    faults = [fault for fault in diagnosis.faults if fault.cause in _REPORTED]
     reports = []
     for fault in faults:
         earlier = {outage_of[root].row_id for root in fault.roots if root in outage_of} & unmatched.keys()
@@ -67,12 +74,19 @@ def advice_for(diagnosis: Diagnosis, name: str) -> Iterator[str]:
     """What a member is told about those that it waits on."""
     member = diagnosis.members[name]
     faults = [(root, diagnosis.fault_of[root]) for root in diagnosis.upstream_of(name)]
-    for cause in (State.SILENT, State.STALLED, State.DEADLOCKED):
+    for cause in _REPORTED:
         if roots := [root for root, fault in faults if fault.cause == cause]:
             yield (
                 f"{listing(roots)} {'are' if roots[1:] else 'is'} {cause}. Do not wait: work standalone, by "
                 "permitted means only, until your mode is normal again."
             )
+    if gone := [root for root, fault in faults if fault.cause == State.GONE]:
+        yield (
+            f"{listing(gone)} {'are' if gone[1:] else 'is'} gone for good. Do not wait: work standalone, by "
+            "permitted means only, and drop from `waits_on` what you no longer need."
+        )
+    if stopped := [root for root, fault in faults if fault.cause == State.STOPPED]:
+        yield f"A person stopped {listing(stopped)}. Take only independent work, and do not do that work."
     if blocked := [f"{root} (#{fault.blocked_by})" for root, fault in faults if fault.blocked_by]:
         yield (
             f"A person's answer is awaited by {listing(blocked)}. Take only independent work, and do not do "
@@ -84,8 +98,8 @@ def advice_for(diagnosis: Diagnosis, name: str) -> Iterator[str]:
             f"Unknown in `waits_on`: {listing(unknown)}. No agent of your project has sent a heartbeat under "
             "such a name, so you will not be told if it fails."
         )
-    members = diagnosis.members
-    if over := [each for each, names in meant.items() if names and all(members[n].finished for n in names)]:
+    states = {awaited: {diagnosis.state_of(each) for each in names} for awaited, names in meant.items()}
+    if over := [awaited for awaited, found in states.items() if found == {State.FINISHED}]:
         yield f"{listing(over)} {'have' if over[1:] else 'has'} finished, so expect nothing more from there."
 
 

@@ -12,13 +12,18 @@ from inbox.fleet.rules.heartbeats import BEATS_TO_STALL
 
 
 class State(StrEnum):
-    """Worst first. The first four are root causes."""
+    """Worst first. Those above `DEGRADED` are root causes."""
 
     SILENT = "silent"
     STALLED = "stalled"
     DEADLOCKED = "deadlocked"
     BLOCKED = "blocked"
+    STOPPED = "stopped"
+    GONE = "gone"
     DEGRADED = "degraded"
+    # These two are only shown, in place of the next two, once the last beat is too old to vouch for them.
+    LATE = "late"
+    UNWATCHED = "unwatched"
     WAITING = "waiting"
     WORKING = "working"
     FINISHED = "finished"
@@ -35,6 +40,14 @@ class Member:
     like_beats: int = 1  # in a row, with the same marker and the same wait
     waits_on: tuple[str, ...] = ()
     blocked_by: int | None = None  # a row of its own that is open now
+    running: bool = False
+    stopped: bool = False
+    gone: bool = False
+    stands_for_agent: bool = False
+
+    @property
+    def is_over(self) -> bool:
+        return self.finished or self.stopped or self.gone
 
 
 @dataclass(frozen=True)
@@ -63,20 +76,23 @@ class Diagnosis:
     def __init__(self, members: Iterable[Member]) -> None:
         self.members = {member.name: member for member in members}
         self._named = {normal_name(name): name for name in self.members}
-        self._copies: dict[str, list[str]] = defaultdict(list)
+        copies: dict[str, list[Member]] = defaultdict(list)
         for normal, name in self._named.items():
-            self._copies[normal.partition("/")[0]].append(name)
+            copies[normal.partition("/")[0]].append(self.members[name])
+        self._led = {agent for agent, all_ in copies.items() if any(each.stands_for_agent for each in all_)}
+        self._copies = {agent: _meant_by_agent(all_) for agent, all_ in copies.items()}
         self._waits: dict[_Node, list[_Node]] = {(agent,): [*all_] for agent, all_ in self._copies.items()}
         for member in self.members.values():
-            nodes = () if member.finished else (self._node(member.name, name) for name in member.waits_on)
+            nodes = () if member.is_over else (self._node(member.name, name) for name in member.waits_on)
             self._waits[member.name] = [node for node in nodes if node is not None]
-        self.faults = sorted(self._find_faults(), key=lambda fault: fault.roots)
+        faults = [*self._find_faults()]
+        self.faults = sorted([*faults, *self._hung_runs(faults)], key=lambda fault: fault.roots)
         self.fault_of = {root: fault for fault in self.faults for root in fault.roots}
 
     def meant_by(self, waiter: str, name: str) -> list[str]:
         """The members that a name in `waits_on` stands for. None at all makes it unknown."""
         node = self._node(waiter, name)
-        return [] if node is None else [node] if isinstance(node, str) else self._copies[node[0]]
+        return [] if node is None else self._members_of(node)
 
     def held_up_by(self, fault: Fault) -> list[str]:
         downstream = graphs.reached(self._awaited, fault.roots)
@@ -88,10 +104,10 @@ class Diagnosis:
 
     def state_of(self, name: str) -> State:
         member = self.members[name]
-        if member.finished:
-            return State.FINISHED
         if name in self.fault_of:
             return self.fault_of[name].cause
+        if member.finished:
+            return State.FINISHED
         if name in self._downstream:
             return State.DEGRADED
         return State.WAITING if member.waits_on else State.WORKING
@@ -105,21 +121,42 @@ class Diagnosis:
         return graphs.reached(self._awaited, self.fault_of)
 
     def _node(self, waiter: str, name: str) -> _Node | None:
-        """The copy of that name; else all copies of that agent; else the waiter's sibling of that name."""
-        normal = normal_name(name)
-        if normal in self._named:
-            return self._named[normal]
-        if normal in self._copies:
-            return (normal,)
-        return self._named.get(normal_name(f"{waiter.partition('/')[0]}/{name}"))
+        """The copy of that name; else all copies of that agent; else the waiter's sibling of that name.
+
+        What is gone counts last, so that whatever has taken over its name is found.
+        """
+        normal, own_agent = normal_name(name), normal_name(waiter).partition("/")[0]
+        exact = None if normal in self._led else self._named.get(normal)
+        group = (normal,) if normal in self._copies and not (exact and normal == own_agent) else None
+        sibling = self._named.get(f"{own_agent}/{name}")
+        found: list[_Node] = [node for node in (exact, group, sibling) if node]
+        # A group holds only gone copies, or none, so its first speaks for it.
+        return min(found, key=lambda node: self.members[self._members_of(node)[0]].gone, default=None)
+
+    def _members_of(self, node: _Node) -> list[str]:
+        return [node] if isinstance(node, str) else self._copies[node[0]]
+
+    def _hung_runs(self, faults: list[Fault]) -> Iterator[Fault]:
+        """A job's wait excuses a run that hangs only while something upstream is wrong too."""
+        hung = {
+            name
+            for name, member in self.members.items()
+            if member.running and member.like_beats >= BEATS_TO_STALL and not member.is_over
+        }
+        roots = {root for fault in faults for root in fault.roots}
+        waiters = [waiter for name in hung | roots for waiter in self._awaited.get(name, ())] if hung else []
+        for name in hung - roots - graphs.reached(self._awaited, waiters):
+            yield Fault(State.STALLED, (name,))
 
     def _find_faults(self) -> Iterator[Fault]:
         idle_waiters = set()
         for name, member in self.members.items():
             unmoved = member.like_beats >= BEATS_TO_STALL
-            if member.finished:
+            if member.gone or member.stopped:
+                yield Fault(State.GONE if member.gone else State.STOPPED, (name,))
+            elif member.finished:
                 continue
-            if member.silent:
+            elif member.silent:
                 yield Fault(State.SILENT, (name,))
             elif member.blocked_by:
                 yield Fault(State.BLOCKED, (name,), member.blocked_by)
@@ -134,6 +171,13 @@ class Diagnosis:
         for component in graphs.components(idle) if idle_waiters else ():
             if len(cycle := _names(component)) > 1:
                 yield Fault(State.DEADLOCKED, tuple(sorted(cycle)))
+
+
+def _meant_by_agent(copies: list[Member]) -> list[str]:
+    """The copies that an agent's bare name stands for. Those that are gone count only if none is left."""
+    if any(copy.stands_for_agent for copy in copies):
+        copies = [copy for copy in copies if copy.stands_for_agent or "/" not in copy.name]
+    return [copy.name for copy in [copy for copy in copies if not copy.gone] or copies]
 
 
 def _names(nodes: Iterable[_Node]) -> set[str]:

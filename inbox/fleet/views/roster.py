@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from inbox.core.errors import NotFound
 from inbox.core.vocabulary import Route
+from inbox.fleet.actions.jobs import restart_job
 from inbox.fleet.actions.outages import forget_copy
 from inbox.fleet.queries.roster import roster
 from inbox.fleet.rules.stalls import State
@@ -40,4 +41,17 @@ def forget(request: PageRequest, heartbeat_id: int) -> HttpResponse:
         messages.info(request, refusal.detail)
     else:
         messages.success(request, f"{name} is no longer watched. If it beats again, it comes back.")
+    return redirect("agents")
+
+
+@require_POST
+@responders_only
+def restart(request: PageRequest, heartbeat_id: int) -> HttpResponse:
+    job, stop = request.POST.get("job", ""), request.POST.get("stop", "")
+    try:
+        restart_job(heartbeat_id=heartbeat_id, job=job, stop=stop, by=request.user, via=Route.WEB)
+    except NotFound as refusal:
+        messages.info(request, refusal.detail)
+    else:
+        messages.success(request, f"{job} runs again at its next turn.")
     return redirect("agents")

@@ -100,7 +100,7 @@ def _word_and_value(body: str, blocker: Blocker, person: Person) -> tuple[str, s
 
 
 def _answer(blocker: Blocker, person: Person, word: str, value: str) -> str:
-    option = options.find(blocker.options, word)
+    option = options.find(blocker.options, options.current_word(blocker.options, word, kind=blocker.kind))
     if why := _why_no_verdict(blocker, person, is_no=option is not None and options.is_no(option)):
         raise _try_again(f"{_NOTHING}: {why}.", blocker, person)
     if option is None:

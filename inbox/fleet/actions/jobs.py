@@ -1,0 +1,46 @@
+"""Jobs under `blocker run`: the name that each beats under, and restarting one that was stopped."""
+
+from inbox.blockers.actions.locking import require_responder
+from inbox.core.errors import NotFound
+from inbox.core.events import record_setting
+from inbox.core.inputs import MAX_ID, label
+from inbox.core.transactions import advisory_lock, atomic_write, save_fields
+from inbox.core.vocabulary import Route
+from inbox.fleet.rules.heartbeats import HeartbeatBody, JobBody
+from inbox.fleet.rules.stalls import normal_name
+from inbox.models import Filer, Heartbeat, Person
+
+
+def beating_copy(caller: Filer, body: HeartbeatBody, job: JobBody | None) -> Filer:
+    """A named job that beats as its agent is kept under its own name. Call it inside a write."""
+    if caller.instance:
+        return caller
+    agent = caller.agent
+    copies = Heartbeat.objects.filter(agent=agent)
+    bare = copies.filter(instance="")
+    if job and job.named and normal_name(job.name) != normal_name(agent.name):
+        name = label(job.name)
+        if (body.every or body.waits_on) and not (own := copies.filter(instance=name)).exists():
+            # An older client left this job's beats under the bare name, where they would go silent.
+            advisory_lock("copies", agent.pk)
+            if not own.exists():
+                bare.filter(gone=False).update(instance=name)
+        return Filer(agent, name)
+    if body.finished and not job and not bare.exists():
+        first = copies.filter(stands_for_agent=True, silent_at__isnull=False).order_by("pk").first()
+        return Filer(agent, first.instance) if first else caller
+    return caller
+
+
+@atomic_write
+def restart_job(*, heartbeat_id: int, job: str, stop: str, by: Person, via: Route) -> None:
+    """The job learns of it from the reply to its next beat."""
+    require_responder(by)
+    chosen = Heartbeat.objects.filter(pk=heartbeat_id if heartbeat_id <= MAX_ID else 0)
+    heartbeat = chosen.select_for_update().first()
+    known = heartbeat.stops.get(job) if heartbeat else None
+    if heartbeat is None or known is None or known["id"] != stop:
+        raise NotFound("That stop is already over, so nothing was restarted.", field="stop")
+    if not known["restarted_by"]:
+        save_fields(heartbeat, stops={**heartbeat.stops, job: {**known, "restarted_by": by.name}})
+        record_setting(f"restarted the job {job} of {heartbeat.agent.name}", by=by, via=via)
