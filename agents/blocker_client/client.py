@@ -313,8 +313,9 @@ class Client:
         progress: str | None = None,
         blocked_by: int | None = None,
         finished: bool = False,
+        job: Mapping[str, Any] | None = None,
     ) -> Pulse:
-        """Report life. `every` is a text such as `30m`, a number of seconds or a timedelta."""
+        """Report life. `every` is a text such as `30m`, seconds or a timedelta. `blocker run` sends `job`."""
         if isinstance(every, timedelta):
             every = every.total_seconds()
         body = {
@@ -323,6 +324,7 @@ class Client:
             "progress": progress,
             "blocked_by": blocked_by or None,
             "finished": finished,
+            **({"job": job} if job else {}),
         }
         self._send_kept()
         # Sent once: a beat that arrived twice would count twice towards a stall.

@@ -21,11 +21,11 @@ def job(agent, capfd):
     return run
 
 
-def test_a_lone_job_beats_as_its_agent(job, agent, account):
+def test_a_lone_job_answers_to_its_own_name_and_its_agents(job, agent, account):
     job("fetch", "--every", "1h")
     job("fetch", "--every", "1h")
     pulse = Client(instance="other").heartbeat(waits_on=[account.name, "fetch"])
-    assert pulse.unknown == ("fetch",)
+    assert pulse.unknown == ()
 
 
 def test_jobs_wait_on_each_other_by_name_and_no_beat_hides_anothers_trouble(job, agent, account):
@@ -34,8 +34,8 @@ def test_jobs_wait_on_each_other_by_name_and_no_beat_hides_anothers_trouble(job,
     for _ in range(3):
         job("fetch", "--every", "1h", status=1)
     job("tidy")
-    assert job("write", "--every", "1h", "--waits-on", "fetch") == f"degraded {account.name}"
-    assert job("publish", "--every", "1h", "--waits-on", "write") == f"degraded {account.name}"
+    assert job("write", "--every", "1h", "--waits-on", "fetch") == f"degraded {account.name}/fetch"
+    assert job("publish", "--every", "1h", "--waits-on", "write") == f"degraded {account.name}/fetch"
     assert len(agent.list()) == 1
 
 
@@ -63,3 +63,12 @@ def test_an_output_pattern_that_matches_nothing_is_pointed_out(job, capfd):
     assert capfd.readouterr().err == ""
     job("write", "--output", "posts/*.md")
     assert "--output matches no file" in capfd.readouterr().err
+
+
+def test_a_first_job_that_the_inbox_knows_only_as_the_agent_is_found(job, agent, account, monkeypatch):
+    with monkeypatch.context() as older:
+        beat = Client.heartbeat
+        older.setattr(Client, "heartbeat", lambda client, job, **fields: beat(client, **fields))
+        for _ in range(3):
+            job("fetch", "--every", "1h", status=1)
+    assert job("write", "--every", "1h", "--waits-on", "fetch") == f"degraded {account.name}"

@@ -13,6 +13,7 @@ from blocker_client.errors import BlockerError
 from blocker_client.stuck.masking import mask_action
 
 _LONGEST_NAME = 100
+_IMPACTS = ("CRITICAL", "HIGH", "MEDIUM", "PREREQ", "LOW", "P0", "P1", "P2", "P3")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,12 +28,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="watch what the job writes to these files, and not what it prints; quote the pattern",
     )
+    parser.add_argument(
+        "--must-write", action="store_true", help="a run that writes to no --output file has had no effect"
+    )
     parser.add_argument("--probe", metavar="CMD", help="a shell command whose output each run should change")
     parser.add_argument(
         "--expect",
         choices=("change", "up", "down"),
         help="how the probe's output should move (default: change)",
     )
+    parser.add_argument(
+        "--impact",
+        type=_impact,
+        default="HIGH",
+        help="of its rows: CRITICAL, HIGH (the default), MEDIUM or PREREQ",
+    )
+    parser.add_argument("--urgent", action="store_true", help="its rows wake the person on call")
     parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
 
 
@@ -47,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
         raise BlockerError("--probe is empty, so it could show no effect.")
     if args.expect and not args.probe:
         raise BlockerError("--expect says how a probe should move, so it needs --probe.")
+    if args.must_write and not args.output:
+        raise BlockerError("--must-write needs --output, to say which files a run must write to.")
     plan = Plan(
         name=args.name or _default_name(command),
         is_named=bool(args.name),
@@ -56,6 +69,9 @@ def run(args: argparse.Namespace) -> int:
         outputs=args.output,
         probe=args.probe,
         expect=args.expect or "change",
+        must_write=args.must_write,
+        impact=args.impact,
+        urgent=args.urgent,
     )
     return end_like(supervise(Client(timeout=BEAT_TIMEOUT), plan))
 
@@ -78,6 +94,13 @@ def _default_name(command: list[str]) -> str:
     """The same for each run of one command in one folder, even when it is passed the time."""
     program = os.path.basename(command[0])[:60]
     return f"{program}-{state.digest(os.getcwd(), *map(mask_action, command))[:6]}"
+
+
+def _impact(text: str) -> str:
+    """Checked now: a row that the inbox refuses would hold the job with nobody told."""
+    if (word := text.strip().upper()) not in _IMPACTS:
+        raise argparse.ArgumentTypeError(f"{text!r} is not CRITICAL, HIGH, MEDIUM or PREREQ")
+    return word
 
 
 def _name(text: str) -> str:

@@ -1,14 +1,15 @@
 """Under which name a job beats.
 
 The inbox keeps one heartbeat for each agent, so jobs that shared one would overwrite each other's interval
-and hide each other's silence. The first named job with a schedule keeps the agent's own name, and the other
-named jobs on this machine beat as copies of it.
+and hide each other's silence. The first named job with a schedule sends its beats as the agent, and the other
+named jobs on this machine as copies of it. The inbox keeps the first under the job's name too, unless it is
+too old to read `job`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import partial
 
 from blocker_client import state
 from blocker_client.client import BEAT_TIMEOUT, Client
@@ -20,28 +21,34 @@ from . import record
 
 class Beater:
     def __init__(
-        self, client: Client, *, name: str | None, every: float | None, waits_on: Sequence[str]
+        self, client: Client, *, name: str, is_named: bool, every: float | None, waits_on: Sequence[str]
     ) -> None:
-        """`name` is None for a job with no --name: its made-up one changes with its command."""
+        """A job with no --name gets no heartbeat of its own: its made-up name changes with its command."""
         self._client, self._every, self._waits_on = client, every, waits_on
+        self._job = {"name": name, "named": is_named}
         self._first_job = None
-        if name and not client.settings.instance:
+        if is_named and not client.settings.instance:
             first = _first_job(client, candidate=name if every or waits_on else None)
             if first not in (None, name):
                 self._client, self._first_job = _copy_of(client, name), first
 
-    def beat(self, *, progress: str | None, blocked_by: int | None, finished: bool) -> Pulse:
-        return self._client.heartbeat(
+    def beat(self, *, progress: str | None, blocked_by: int | None, stopped: str, running: bool) -> Pulse:
+        """Without `progress`, it is the beat that starts a turn. `stopped` says why the job is off."""
+        stop = stopped and state.digest(stopped)
+        send = partial(
+            self._client.heartbeat,
             every=self._every,
-            waits_on=[self._agent if name == self._first_job else name for name in self._waits_on],
             progress=progress,
             blocked_by=blocked_by,
-            finished=finished,
+            finished=bool(stopped),
+            job={**self._job, "starting": progress is None, "running": running, "stop": stop},
         )
-
-    @cached_property
-    def _agent(self) -> str:
-        return str(self._client.me()["agent"]).partition("/")[0]
+        pulse = send(waits_on=self._waits_on)
+        if self._first_job in pulse.unknown:  # so far, this inbox knows it only as the agent
+            agent = str(self._client.me()["agent"]).partition("/")[0]
+            self._waits_on = [agent if name == self._first_job else name for name in self._waits_on]
+            self._first_job, pulse = None, send(waits_on=self._waits_on)
+        return pulse
 
 
 def _copy_of(client: Client, name: str) -> Client:

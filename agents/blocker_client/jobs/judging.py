@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from blocker_client import state
 from blocker_client.checks import Check, Outcome
 from blocker_client.stuck import Stuck
 from blocker_client.stuck.detector import had_effect
@@ -18,6 +20,7 @@ from .record import Job
 if TYPE_CHECKING:
     from blocker_client.stuck.detector import Direction
 
+FAILING, NO_EFFECT = "error_streak", "no_effect"
 _FAILURES_TO_ALARM = 3
 _SHORT_WORDS, _SHORT_BYTES, _FINISHED_WORDS, _IDLE_WORDS = 4, 60, 7, 20
 _FINISHED = re.compile(r"\b(?:succe\w+|completed?|finished|done|passed|all good|alive|running)\b")
@@ -33,6 +36,7 @@ class Run:
     output: str  # what it printed
     written: str | None = None  # what it wrote to the watched files, if any are watched
     degraded: bool = False
+    must_write: bool = False
 
 
 class Probe:
@@ -42,12 +46,18 @@ class Probe:
         # Standard error holds progress meters, which differ every time.
         self._check = Check(f"exec 2>/dev/null\n{command}")
         self.expect = expect
-        self.before = self.read()
+        self.before = self._check.run()
 
-    def read(self) -> Outcome:
-        return self._check.run()
+    @cached_property
+    def result(self) -> tuple[bool, str]:
+        """Whether the run had its effect, and the second reading."""
+        after = self._check.run()
+        try:
+            return self._confirms(after), after.output
+        except ValueError as error:
+            return False, str(error)
 
-    def confirms(self, after: Outcome) -> bool:
+    def _confirms(self, after: Outcome) -> bool:
         if not after.passed or error_in(mask_output(after.output)).startswith("http "):
             return False
         if not self.before.passed or not (after.output or self.before.output):
@@ -60,6 +70,10 @@ def judge(job: Job, run: Run, probe: Probe | None) -> Stuck | None:
     if run.status != 0:
         return None if run.degraded else _failed(job, run)
     job.failures = []
+    if run.written:
+        job.unwritten = 0
+    elif run.must_write and not run.degraded and (stuck := _wrote_nothing(job, run)):
+        return stuck
     if probe and not run.degraded and (stuck := _probed(job, run, probe)):
         return stuck
     if run.written is None and (probe or run.degraded):
@@ -70,6 +84,17 @@ def judge(job: Job, run: Run, probe: Probe | None) -> Stuck | None:
     if stuck := job.detector.observe("", text, failed=False):
         stuck.steps = [(run.label, output) for _, output in stuck.steps]
     return stuck
+
+
+def got_further(job: Job, run: Run, probe: Probe | None) -> bool:
+    """For a job that waits on others, where exit 0 may only mean "nothing for me yet"."""
+    if run.status != 0:
+        return False
+    text = run.output if run.written is None else run.written
+    # A file that differs only by its time may be a new record. A line that is printed is not.
+    before, job.last_result = job.last_result, state.digest(run.written or mask_output(text))
+    is_new = bool(text) and job.last_result != before
+    return (probe.result[0] or (is_new and run.written is not None)) if probe else is_new
 
 
 def is_status_line(text: str) -> bool:
@@ -90,13 +115,19 @@ def _failed(job: Job, run: Run) -> Stuck | None:
     if len(job.failures) < _FAILURES_TO_ALARM:
         return None
     reason = f"Its last {_FAILURES_TO_ALARM} runs all failed."
-    return Stuck("error_streak", reason, [(label, output) for label, output in job.failures])
+    return Stuck(FAILING, reason, [(label, output) for label, output in job.failures])
+
+
+def _wrote_nothing(job: Job, run: Run) -> Stuck | None:
+    job.unwritten += 1
+    if job.unwritten < _FAILURES_TO_ALARM:
+        return None
+    reason = f"Its last {_FAILURES_TO_ALARM} runs that exited 0 wrote nothing to its --output files."
+    return Stuck(
+        NO_EFFECT, reason, [(run.label, f"{ends(run.output, SHOWN_AT_EACH_END)}\n[exit 0]".lstrip())]
+    )
 
 
 def _probed(job: Job, run: Run, probe: Probe) -> Stuck | None:
-    after = probe.read()
-    try:
-        confirmed, shown = probe.confirms(after), after.output
-    except ValueError as error:
-        confirmed, shown = False, str(error)
+    confirmed, shown = probe.result
     return job.detector._note_effect(run.label, probe.before.output, shown, probe.expect, confirmed=confirmed)

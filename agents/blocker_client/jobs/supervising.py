@@ -10,19 +10,19 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from blocker_client import state
 from blocker_client.client import Client
 from blocker_client.errors import BlockerError, Unreachable
 from blocker_client.row import Pulse
 from blocker_client.stuck import Stuck
-from blocker_client.stuck.report import CONTINUE, OPEN, RETHINK, SENT_BACK, STOP, WITHDRAWN, Report
+from blocker_client.stuck.report import CONTINUE, OPEN, RETHINK, RETRY, SENT_BACK, STOP, WITHDRAWN, Report
 
 from . import record
 from .beating import Beater
 from .files import WatchedFiles
-from .judging import Probe, Run, judge
+from .judging import FAILING, Probe, Run, got_further, judge
 from .process import Process
 
 if TYPE_CHECKING:
@@ -33,10 +33,12 @@ log = logging.getLogger("blocker_client")
 SKIPPED = 75  # EX_TEMPFAIL
 QUIET_FOR = 24 * 3600
 _MEANINGS = {
-    CONTINUE: "This is intended: run it again, and allow this for a day",
-    RETHINK: "I changed something: run it again, and keep watching",
-    STOP: "Keep it off until `blocker resume`",
+    RETRY: "I fixed it: run it again",
+    CONTINUE: "Nothing is wrong: run it, and allow this for a day",
+    STOP: "Keep it off until someone restarts it on the Agents page",
 }
+# --every is optional, and an older inbox does not know `job`. Cron mails each line that we print.
+_NEEDLESS_ADVICE = ("`every`", "`job`")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,9 @@ class Plan:
     outputs: Sequence[str]
     probe: str | None
     expect: Direction
+    must_write: bool = False
+    impact: str = "HIGH"
+    urgent: bool = False
 
 
 def supervise(client: Client, plan: Plan) -> int:
@@ -67,29 +72,51 @@ class _Turn:
     def __init__(self, client: Client, plan: Plan, path: str) -> None:
         self.client, self.plan, self.path = client, plan, path
         self.job = record.load_or_start(path, name=plan.name, instance=client.settings.instance)
-        name = plan.name if plan.is_named else None
-        self.beater = Beater(client, name=name, every=plan.every, waits_on=plan.waits_on)
+        self.beater = Beater(
+            client, name=plan.name, is_named=plan.is_named, every=plan.every, waits_on=plan.waits_on
+        )
         self.inbox_is_away = False
         self.said: set[str] = set()
 
     def take(self) -> int:
+        job = self.job
+        self._follow_rows()
+        # A beat with no marker restarts the inbox's count towards a stall. Failures are counted here instead,
+        # so that they make one row, which has their output.
+        pulse = self._beat(None)
+        if job.stopped and (person := pulse.raw.get("restarted_by")):
+            log.info("%s restarted %s in the inbox.", person, job.name)
+            job.start_afresh()
+            self._save()
+            pulse = self._beat(None)
+        is_held = job.report and not job.recovered and not (job.back_off and job.back_off.is_due)
+        if job.stopped or is_held:
+            self._skip()
+            return SKIPPED
+        if job.back_off:
+            job.back_off.note_try()
+            self._save()
+        return self._run(pulse)
+
+    def _follow_rows(self) -> None:
         job = self.job
         if job.report:
             self._read_answer(job.report)
         if job.to_close and not self.inbox_is_away:
             job.close_rows(self.client, "The job is stopped." if job.stopped else "The job runs again.")
         self._save()
-        if job.report or job.stopped:
-            self._beat(None)
-            self._say_why_skipped()
-            return SKIPPED
-        return self._run()
 
     def _read_answer(self, report: Report) -> None:
         job, outcome = self.job, OPEN
         with self._despite_the_inbox():
-            outcome = report.outcome(self.client)
+            if job.recovered:
+                outcome = report.withdraw(self.client, "The job recovered: a run succeeded.")
+            else:
+                outcome = report.outcome(self.client)
         if outcome == OPEN:
+            return
+        if job.recovered and outcome == WITHDRAWN:
+            job.drop_report()
             return
         job.start_afresh()
         note = f" Their note: {report.note}" if report.note else ""
@@ -100,26 +127,32 @@ class _Turn:
             job.stopped = f"a person {what} {report.label}.{note}"
         elif outcome != WITHDRAWN:
             job.answer = {"BLOCKER_VERDICT": outcome, "BLOCKER_NOTE": report.note.replace("\0", "")}
-            log.info("A person answered %s to %s, so %s runs again.%s", outcome, report.label, job.name, note)
+            word = RETRY if outcome == RETHINK else outcome
+            log.info("A person answered %s to %s, so %s runs again.%s", word, report.label, job.name, note)
         self._save()
 
-    def _say_why_skipped(self) -> None:
+    def _skip(self) -> None:
         job = self.job
-        if job.report:
+        if job.report and job.back_off:
+            job.back_off.skipped += 1
+            self._save()
+            log.info(
+                "Skipped %s: it keeps failing, and is tried again later (%s).", job.name, job.report.label
+            )
+        elif job.report:
             log.info("Skipped %s: it seems stuck, and waits for an answer to %s.", job.name, job.report.label)
         else:
             log.info(
-                "Skipped %s: %s To restart it: blocker resume %s",
+                "Skipped %s: %s Restart it on the inbox's Agents page, or with: blocker resume %s",
                 job.name,
                 job.stopped,
                 shlex.quote(job.name),
             )
 
-    def _run(self) -> int:
+    def _run(self, pulse: Pulse) -> int:
         job, plan = self.job, self.plan
-        # A beat with no marker restarts the inbox's count towards a stall. Failures are counted here instead,
-        # so that they make one row, which has their output and holds the job.
-        pulse = self._beat(None)
+        # What is gone has no row, so it must not excuse this job's trouble for ever.
+        excused = not set(pulse.upstream) <= set(pulse.raw.get("gone", ()))
         process = Process(plan.command)
         variables = {"BLOCKER_MODE": pulse.mode, "BLOCKER_UPSTREAM": ",".join(pulse.upstream), **job.answer}
         with self._beating_meanwhile(process):
@@ -130,33 +163,49 @@ class _Turn:
             if files and status == 0 and files.none_exist():  # cron starts in the home folder
                 self._warn_once(f"--output matches no file from {os.getcwd()}, so no loop can be seen.")
             label = shlex.join(plan.command)[:500]
-            stuck = judge(job, Run(label, status, process.output, written, pulse.mode == "degraded"), probe)
-        job.successes, job.answer = job.successes + (status == 0), {}
-        if stuck and job.silenced.get(stuck.pattern, 0) <= time.time():
+            run = Run(label, status, process.output, written, excused, plan.must_write)
+            stuck = judge(job, run, probe)
+            job.successes += got_further(job, run, probe) if plan.waits_on else status == 0
+        job.answer = {}
+        if job.report and status == 0:
+            job.recovered = True
+            self._save()
+            self._follow_rows()
+        if stuck and not job.stopped and job.silenced.get(stuck.pattern, 0) <= time.time():
             stuck.reason += f" Its last run wrote {', '.join(names)[:300]}." if names else ""
             self._hold(stuck)
         self._save()
-        self._beat(f"successful runs: {job.successes}")
+        self._beat(f"{'runs that got further' if plan.waits_on else 'successful runs'}: {job.successes}")
         return status
 
     def _hold(self, stuck: Stuck) -> None:
-        job = self.job
-        action = f"The job {job.name} seems stuck, and is skipped until you answer. {stuck.reason}"
-        job.pattern, job.report = (
-            stuck.pattern,
-            Report.about(stuck, action=action, meanings=_MEANINGS, pick=STOP),
-        )
+        job, is_failing = self.job, stuck.pattern == FAILING
+        if job.report and is_failing:  # the row is there, and a new revision could void an answer
+            job.recovered = False
+            return
+        if job.report:
+            job.to_close.append(job.report)
+            job.drop_report()
+        more: dict[str, Any] = {"impact": self.plan.impact, "urgent": self.plan.urgent or None}
+        if is_failing:
+            said = f"keeps failing. {stuck.reason} It is tried again, and this closes once a run succeeds."
+            more["missing"] = "A fix for the error that its runs show, unless that passes by itself"
+            job.back_off = record.BackOff()
+        else:
+            said = f"seems stuck, and is skipped until you answer. {stuck.reason}"
+        action = f"The job {job.name} {said}"
+        job.pattern = stuck.pattern
+        job.report = Report.about(stuck, action=action, meanings=_MEANINGS, pick=RETRY, **more)
         self._save()  # first, so that the job is held even if this process dies while filing
         with self._despite_the_inbox():
             job.report.file(self.client)
-        log.warning(
-            "%s seems stuck. %s It is skipped until a person answers %s.",
-            job.name,
-            stuck.reason,
-            job.report.label,
-        )
+        if is_failing:
+            message = "%s keeps failing. %s It is tried again less and less often, and reported as %s."
+        else:
+            message = "%s seems stuck. %s It is skipped until a person answers %s."
+        log.warning(message, job.name, stuck.reason, job.report.label)
 
-    def _beat(self, progress: str | None) -> Pulse:
+    def _beat(self, progress: str | None, *, running: bool = False) -> Pulse:
         job, pulse = self.job, Pulse("normal")
         if self.inbox_is_away:
             return pulse
@@ -164,10 +213,11 @@ class _Turn:
             pulse = self.beater.beat(
                 progress=progress,
                 blocked_by=job.report.blocker_id if job.report else None,
-                finished=bool(job.stopped),
+                stopped=job.stopped,
+                running=running,
             )
         for sentence in pulse.advice:
-            if "`every`" not in sentence:  # --every is optional, and cron mails each line that we print
+            if not any(field in sentence for field in _NEEDLESS_ADVICE):
                 self._warn_once(sentence)
         return pulse
 
@@ -179,7 +229,7 @@ class _Turn:
         def beat_until_ended() -> None:
             while self.plan.every and not ended.wait(self.plan.every):
                 self.inbox_is_away = False
-                self._beat(f"running: {process.printed} bytes printed")
+                self._beat(f"running: {process.printed} bytes printed", running=True)
 
         beater = threading.Thread(target=beat_until_ended, daemon=True)
         beater.start()

@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from typing import Any
 
     from blocker_client.client import Client
+    from blocker_client.row import Row
 
     from .patterns import Stuck
 
 OPEN, CONTINUE, RETHINK, STOP = "open", "continue", "rethink", "stop"
 SENT_BACK, WITHDRAWN = "sent_back", "withdrawn"
+RETRY = "retry"  # what a job's row calls `rethink`
+_GO_ON = {CONTINUE: CONTINUE, RETHINK: RETHINK, RETRY: RETHINK}
 
 
 class Report:
@@ -37,7 +40,7 @@ class Report:
         self.note = note
 
     @classmethod
-    def about(cls, stuck: Stuck, *, action: str, meanings: dict[str, str], pick: str) -> Report:
+    def about(cls, stuck: Stuck, *, action: str, meanings: dict[str, str], pick: str, **more: Any) -> Report:
         # Each loop has a key of its own. Sharing one, a row that was sent back would absorb the next loop.
         fields = {
             "kind": "stuck",
@@ -50,7 +53,7 @@ class Report:
             "options": [{"word": word, "meaning": meaning} for word, meaning in meanings.items()],
             "recommended": pick,
         }
-        return cls(action=action, fields=fields)
+        return cls(action=action, fields=fields | more)
 
     @property
     def label(self) -> str:
@@ -79,12 +82,21 @@ class Report:
             self.blocker_id = 0
             self.file(client)
             return OPEN
+        return self._read(row)
+
+    def withdraw(self, client: Client, note: str) -> str:
+        """Like `outcome`, but closes an open row. An answer that comes just before that still counts."""
+        outcome = self.outcome(client)
+        if outcome == OPEN and self.blocker_id:
+            return self._read(client.close(self.blocker_id, note))
+        return outcome
+
+    def _read(self, row: Row) -> str:
         self.note = row.note or ""
         if row.status == "open":
             return OPEN
         if row.verdict:
-            word = row.verdict.casefold()
-            return word if word in (CONTINUE, RETHINK) else STOP
+            return _GO_ON.get(row.verdict.casefold(), STOP)
         return SENT_BACK if row.status == "returned" or row.note else WITHDRAWN
 
     def close(self, client: Client, note: str) -> bool:

@@ -16,5 +16,11 @@ blocker sync STATE.md   # bring the answers in
 status=$?
 
 blocker sync STATE.md   # send the new questions, and close the rows that the agent removed
-blocker heartbeat --every 30m --progress "$(cksum < STATE.md)"
+
+# Waiting for an answer, or having nothing to do, is no stall. Three failed turns in a row are.
+if [ $status -eq 0 ]; then
+    blocker heartbeat --every 30m
+else
+    blocker heartbeat --every 30m --progress "the agent fails"
+fi
 exit $status

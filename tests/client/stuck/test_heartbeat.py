@@ -56,7 +56,7 @@ def test_an_outage_of_the_inbox_does_not_fail_the_loop(line, beat, bot):
 
 
 def test_a_failing_job_makes_one_row_and_degrades_those_that_wait_on_it(beat, bot, live):
-    assert [main(["run", "--every", "1h", "--", "false"]) for _ in range(6)] == [1, 1, 1, 75, 75, 75]
+    assert [main(["run", "--every", "1h", "--", "false"]) for _ in range(6)] == [1, 1, 1, 75, 1, 75]
     [row] = bot.lists(status="all")
     said = beat(live.agent(), "--every", "1h", "--waits-on", bot.name)
     assert said.out == "degraded\n"
@@ -64,7 +64,7 @@ def test_a_failing_job_makes_one_row_and_degrades_those_that_wait_on_it(beat, bo
 
 
 def test_a_run_that_hangs_stalls_and_its_row_closes_when_it_ends(bot):
-    with start("read line", flags=["--every", "1s"]) as job:
+    with start("read line", flags=["--every", "1s", "--waits-on", "another"]) as job:
         [row] = eventually(lambda: [row for row in bot.lists() if "stalled" in row.action])
         job.communicate(b"go\n")
     assert bot.reads(row).close_reason == "recovered"

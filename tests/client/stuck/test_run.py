@@ -1,9 +1,13 @@
 """`blocker run` and `blocker resume` as cron would call them, against a real inbox."""
 
+import json
+import time
 from pathlib import Path
 
 import pytest
+import time_machine
 
+from blocker_client import Client
 from blocker_client.cli import main
 from blocker_client.jobs.judging import is_status_line
 from tests.client.stuck.samples import ARTICLE, fresh_writing, reworded, stamp
@@ -76,6 +80,65 @@ def test_three_failed_runs_in_a_row_are_no_progress_whatever_they_print(bot):
     assert row.attempted[1]["output"] == "5 left\n[exit 4]"
 
 
+@pytest.fixture
+def failing(bot):
+    """The row of a job whose next turn is a try."""
+    assert [run("exit 1") for _ in range(4)] == [1, 1, 1, 75]
+    return bot.lists()[0]
+
+
+def test_a_failing_job_is_tried_less_and_less_often_but_every_hour(failing, bot):
+    assert [run("exit 1") for _ in range(10)] == [1, 75, 75, 1, 75, 75, 75, 75, 1, 75]
+    assert bot.lists(status="all") == [failing]
+    with time_machine.travel(time.time() + 3590):
+        assert run("true") == 0
+    assert "recovered" in bot.reads(failing).close_note
+    assert [run("exit 1") for _ in range(5)] == [1, 1, 1, 75, 1]
+
+
+def test_a_stop_that_comes_just_before_the_recovery_holds(failing, ana, monkeypatch):
+    def answered_first(client, *arguments, close=Client.close):
+        monkeypatch.setattr(Client, "close", close)
+        ana.answers(failing, "stop")
+        return close(client, *arguments)
+
+    monkeypatch.setattr(Client, "close", answered_first)
+    assert [run("true") for _ in range(4)] == [0, 75, 75, 75]
+
+
+@pytest.mark.parametrize(("word", "then"), [(None, 0), ("stop", 75)])
+def test_a_recovery_with_the_inbox_away_is_reported_later(word, then, line, failing, bot, ana):
+    line.is_cut = True
+    assert [run("true") for _ in range(2)] == [0, 0]
+    if word:
+        ana.answers(failing, word)
+    line.is_cut = False
+    assert run("true") == then
+    assert [row.status for row in bot.lists(status="all")] == ["closed"]
+
+
+def test_a_job_that_an_older_client_held_for_failing_waits_for_its_answer(failing, state_dir, ana):
+    [record] = (state_dir / "jobs").glob("*.json")
+    newer = ("back_off", "recovered", "unwritten", "last_result")
+    record.write_text(json.dumps({k: v for k, v in json.loads(record.read_text()).items() if k not in newer}))
+    assert [run("true") for _ in range(3)] == [75] * 3
+    ana.answers(failing, "rethink")
+    assert run("true") == 0
+
+
+@pytest.mark.parametrize(
+    ("scripts", "last"),
+    [
+        (["true"] * 4, 75),
+        ([": > out"] * 4, 75),
+        (["true", "true", "echo 1 >> out", "true", "true", "true"], 0),
+    ],
+)
+def test_must_write_counts_runs_in_a_row_that_write_nothing(scripts, last, bot):
+    statuses = [run(script, "--output", "out", "--must-write") for script in scripts]
+    assert statuses == [0] * (len(scripts) - 1) + [last]
+
+
 @pytest.mark.parametrize(
     ("flags", "last"),
     [
@@ -100,8 +163,9 @@ def test_continue_restarts_the_job_and_allows_the_pattern(held, bot, ana):
     assert [row.status for row in bot.lists(status="all")] == ["closed"]
 
 
-def test_rethink_hands_the_note_to_one_run_and_keeps_watching(held, bot, ana):
-    ana.answers(held, "rethink", note="Pick a new topic")
+@pytest.mark.parametrize("word", ["retry", "rethink"])
+def test_retry_hands_the_note_to_one_run_and_keeps_watching(word, held, bot, ana):
+    ana.answers(held, word, note="Pick a new topic")
     script = 'cat draft; echo "$BLOCKER_VERDICT:$BLOCKER_NOTE" >> heard'
     assert [publish(ARTICLE, script) for _ in range(4)] == [0, 0, 0, 75]
     assert Path("heard").read_text().splitlines() == ["rethink:Pick a new topic", ":", ":"]
@@ -111,7 +175,7 @@ def test_rethink_hands_the_note_to_one_run_and_keeps_watching(held, bot, ana):
 @pytest.mark.parametrize(
     "answer", [lambda ana, row: ana.answers(row, "stop"), lambda ana, row: ana.sends_back(row, "Wait")]
 )
-def test_after_stop_or_a_send_back_only_resume_restarts_it(answer, held, bot, ana, capfd):
+def test_after_stop_or_a_send_back_resume_restarts_it(answer, held, bot, ana, capfd):
     answer(ana, held)
     assert [publish(ARTICLE) for _ in range(3)] == [75] * 3
     assert "blocker resume job" in capfd.readouterr().err
@@ -178,6 +242,8 @@ def test_a_refused_token_or_a_damaged_record_does_not_stop_the_job(bot, state_di
         ([], "no job to run"),
         (["--output", "a.md", "b.md", "--", "true"], "Quote the pattern"),
         (["--expect", "up", "--", "true"], "needs --probe"),
+        (["--must-write", "--", "true"], "needs --output"),
+        (["--impact", "huge", "--", "true"], "not CRITICAL"),
         (["--every", "soon", "--", "true"], "not a duration"),
         (["--", "no-such-program"], "Cannot run no-such-program"),
     ],
