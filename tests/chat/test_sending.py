@@ -1,5 +1,6 @@
 """Agents' text stays text, and a service that fails, refuses or asks for a pause loses nothing."""
 
+import contextlib
 import json
 from datetime import timedelta
 
@@ -149,3 +150,18 @@ def test_what_a_closed_place_missed_comes_once_it_is_open(slack, admin, configur
     send_test(service="slack", with_channel=True, by=admin.model, via=Route.WEB)
     clock.tick()
     assert {each.to for each in slack.messages if f"#{row.id}" in each.text} == {"C0TEAM", admin.chat_id}
+
+
+def test_a_message_whose_send_was_cut_off_is_edited_once_it_is_pressed(chat, ana, files, clock, monkeypatch):
+    send = CLIENTS[chat.name].send
+
+    def send_and_die(*place_and_card, **how):
+        send(*place_and_card, **how)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, contextlib.suppress(SystemExit):
+        patch.setattr(CLIENTS[chat.name], "send", send_and_die)
+        files()
+    chat.press(ana.chat_id, chat.messages[0], "hold")
+    clock.advance(seconds=31)
+    assert ['answered "hold"' in each.text for each in chat.messages] == [True]

@@ -13,7 +13,7 @@ from inbox.blockers.actions.messaging import send_message
 from inbox.blockers.queries.blockers import get_blocker
 from inbox.blockers.rules.options import is_no
 from inbox.chat.actions import posting
-from inbox.chat.queries.accounts import responder
+from inbox.chat.queries.accounts import responder, shared_channel
 from inbox.chat.queries.cards import asks_for_a_secret
 from inbox.chat.queries.forms import form_for, require_offered
 from inbox.chat.rules import buttons
@@ -45,7 +45,9 @@ def once(receipt: str, work: Callable[[], str]) -> str | Refused:
         return refusal
 
 
-def receive_press(*, service: str, user_id: str, data: str, on: str, receipt: str) -> str | Form | Refused:
+def receive_press(
+    *, service: str, user_id: str, data: str, on: str, is_direct: bool, receipt: str
+) -> str | Form | Refused:
     """`on` is the message's reference. Gives the words that confirm it, or what it must first ask for.
 
     Nothing on the way to a form waits for a lock, since Slack allows three seconds to open one.
@@ -66,7 +68,7 @@ def receive_press(*, service: str, user_id: str, data: str, on: str, receipt: st
         too_soon = Conflict(f"Nothing was sent: {row} changed just as you pressed. Read it, and press again.")
         once(receipt, str)  # Sent again after a restart, it would no longer be too soon.
         return too_soon
-    return form_for(row, button) or once(receipt, lambda: _press(account, button))
+    return form_for(row, button) or once(receipt, lambda: _press(account, button, on, is_direct))
 
 
 @atomic_write
@@ -75,10 +77,14 @@ def _refresh(posts: QuerySet[Post]) -> None:
     posting.refresh(posts)
 
 
-def _press(account: ChatAccount, button: Button) -> str:
+def _press(account: ChatAccount, button: Button, reference: str, is_direct: bool) -> str:
     row = lock_blocker(button.row)
     if not button.draft:
-        return act(account, button)
+        said = act(account, button)
+        _adopt(
+            row, account.service, account.user_id if is_direct else shared_channel(account.service), reference
+        )
+        return said
     drafts = Post.objects.filter(kind=Post.Kind.DRAFT, service=account.service, place=account.user_id)
     if (draft := drafts.filter(pk=button.draft, rows=row).exclude(note="").first()) is None:
         raise Conflict("Nothing was sent: that note has been used, or is over a day old.")
@@ -87,6 +93,15 @@ def _press(account: ChatAccount, button: Button) -> str:
     save_fields(draft, note="")
     posting.refresh([draft])
     return said
+
+
+def _adopt(row: Blocker, service: str, place: str, reference: str) -> None:
+    """A send that was cut off left its post without a reference. A press shows that it arrived, and where."""
+    posting.lock_posts()
+    if not Post.objects.filter(reference=reference, service=service).exists():
+        row.posts.filter(service=service, place=place, kind=Post.Kind.CARD, reference="").update(
+            reference=reference
+        )
 
 
 def act(

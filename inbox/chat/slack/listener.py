@@ -78,7 +78,9 @@ def _pressed(payload: Payload, receipt: str) -> None:
     user_id, where = payload["user"]["id"], payload.get("container", {})
     channel = where.get("channel_id") or payload.get("channel", {}).get("id", user_id)
     data, on = payload["actions"][0].get("value", ""), client.reference_of(channel, where.get("message_ts"))
-    outcome = answering.receive_press(service=SLACK, user_id=user_id, data=data, on=on, receipt=receipt)
+    outcome = answering.receive_press(
+        service=SLACK, user_id=user_id, data=data, on=on, is_direct=channel[0] == "D", receipt=receipt
+    )
     if isinstance(outcome, Form):
         try:
             client.open_form(payload["trigger_id"], outcome)

@@ -65,7 +65,9 @@ def _pressed(query: dict[str, Any], receipt: str) -> str | Refused:
     message = query.get("message", {})
     on = client.reference_of(message.get("chat", {}).get("id"), message.get("message_id"))
     user_id, data = str(query["from"]["id"]), query.get("data", "")
-    outcome = answering.receive_press(service=TELEGRAM, user_id=user_id, data=data, on=on, receipt=receipt)
+    outcome = answering.receive_press(
+        service=TELEGRAM, user_id=user_id, data=data, on=on, is_direct=True, receipt=receipt
+    )
     if isinstance(outcome, Form):
         return answering.once(receipt, partial(replies.prompt, TELEGRAM, user_id, outcome.button))
     return outcome
