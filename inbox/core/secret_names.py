@@ -108,6 +108,7 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
 _IS_SOMETHING = re.compile(r"""(?:is|was):? ["'`]?([^\s"'`]{5,}[^\s"'`.,;)])""")
 _MEASURE = re.compile(r"[A-Za-z0-9]{1,7}(?:-[a-z]+)+")  # "base64-encoded", "32-character"
 _CAMEL_CASE = re.compile(r"[A-Z]?[a-z]{2,15}(?:[A-Z][a-z]{2,15}){1,5}\d{0,2}")
+_PATH_OR_TYPE = re.compile(r"[\w./-]{1,200}\.[a-z]{2,4}|[A-Za-z]{1,20}\([\d,]{1,8}")
 _UUID_OR_ID = re.compile(r"[0-9a-fA-F-]+|[a-z]{2,8}_\w+")
 _MAY_NAME_A_SECRET = re.compile(r"(?:--)?(?:[Ss]ecrets?|[Tt]okens?|[Cc]redentials?)")
 _UNPRONOUNCEABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{5}|(?<![a-z])[b-df-hj-np-tv-xz]{4}(?![a-z])")
@@ -162,7 +163,7 @@ def _name_before(text: str, end: int) -> str:
 
 def _is_beside_its_name(name: str, value: str) -> bool:
     """With only space between them, the value must not read as the next word of a sentence, or as a name."""
-    if name.startswith("--") or _secrecy_of(name) is not _Secrecy.SECRET:
+    if name.startswith("--") or name in ("PASS", "passwd") or _secrecy_of(name) is not _Secrecy.SECRET:
         return False
     if (
         is_placeholder(value)
@@ -171,7 +172,7 @@ def _is_beside_its_name(name: str, value: str) -> bool:
         or _MEASURE.fullmatch(value)
     ):
         return False
-    if _CAMEL_CASE.fullmatch(value):
+    if _CAMEL_CASE.fullmatch(value) or _PATH_OR_TYPE.fullmatch(value):
         return False
     is_scrambled = value.isalpha() and len(value) >= 16 and not (value.islower() or value.isupper())
     if is_scrambled or _looks_random(value, named=True):

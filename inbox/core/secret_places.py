@@ -26,10 +26,11 @@ _COMMAND_FLAGS = (
         re.compile(rf"(?<=htpasswd) -[a-zA-Z]{{0,3}}b[a-zA-Z]{{0,3}}(?: \S{{1,200}}+){{1,2}} {_ARGUMENT}"),
     ),
     ("secret set", re.compile(rf" (?:-b|--body|--value)[ =]{_ARGUMENT}")),
-    ("put-parameter", re.compile(rf" --value[ =]{_ARGUMENT}")),
-    ("sqlplus", re.compile(r" \w{1,64}+/(?!\w*\.sql)([^\s@/]+)")),
+    ("put-parameter", re.compile(rf" --value[ =]{_ARGUMENT}(?=[^\n]{{0,200}}SecureString)")),
+    ("SecureString", re.compile(rf" --value[ =]{_ARGUMENT}")),
+    ("sqlplus", re.compile(r"(?<=sqlplus)(?: -\w{1,8}+){0,4} \w{1,64}+/([^\s@/]+)")),
 )
-_NEXT_COMMAND = re.compile(r"(?<!\\)\n| && | \| |; ")
+_NEXT_COMMAND = re.compile(r"(?<!\\)\n| && | \|\|? |; ")
 
 # Each is tried only if its hint is in the lowered text. Every repeat is bounded or anchored, to stay linear.
 _PLACES = (
@@ -37,8 +38,9 @@ _PLACES = (
     (
         "| ",
         re.compile(
-            rf"(?:echo(?: -n)?|printf(?: '%s')?) {_ARGUMENT} \| [^\n|;&]{{0,200}}?"
-            r"(?:--password-stdin|--with-token|secret (?:set|put|create)|secrets (?:create|versions add))"
+            rf"(?:echo(?: -n)?|printf(?: '%s')?) {_ARGUMENT} \| (?:"
+            r"(?:docker|podman|helm registry|gh auth) login [^\n|;&#]{0,200}?--(?:password-stdin|with-token)"
+            r"|(?:gh|docker|wrangler) secret (?:set|put|create) |gcloud secrets (?:create|versions add) )"
         ),
     ),
     # SQL.
