@@ -108,7 +108,7 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}")
 _IS_SOMETHING = re.compile(r"""(?:is|was):? ["'`]?([^\s"'`]{5,}[^\s"'`.,;)])""")
 _MEASURE = re.compile(r"[A-Za-z0-9]{1,7}(?:-[a-z]+)+")  # "base64-encoded", "32-character"
 _CAMEL_CASE = re.compile(r"[A-Z]?[a-z]{2,15}(?:[A-Z][a-z]{2,15}){1,5}\d{0,2}")
-_PATH_OR_TYPE = re.compile(r"[\w./-]{1,200}\.[a-z]{2,4}|[A-Za-z]{1,20}\([\d,]{1,8}")
+_PATH_OR_TYPE = re.compile(r"[\w./-]{1,200}\.[a-z]{2,4}|[A-Za-z]{1,20}\([\d,]{1,8}|id_\w{3,12}|argon2\w*")
 _UUID_OR_ID = re.compile(r"[0-9a-fA-F-]+|[a-z]{2,8}_\w+")
 _MAY_NAME_A_SECRET = re.compile(r"(?:--)?(?:[Ss]ecrets?|[Tt]okens?|[Cc]redentials?)")
 _UNPRONOUNCEABLE = re.compile(r"(?i)[b-df-hj-np-tv-xz]{5}|(?<![a-z])[b-df-hj-np-tv-xz]{4}(?![a-z])")
@@ -292,10 +292,16 @@ def _continues_a_sentence(name: str, value: str, text: str, name_start: int, end
     return in_sentence and name.isalpha() and "pass" not in name.lower()
 
 
+def _is_a_named_key(text: str, start: int) -> bool:
+    """Where the name takes two words, as in "your API key is"."""
+    words = text[max(start - 40, 0) : start].lower().split()
+    return words[-1] == "key" and len(words) > 1 and _SECRET_KEY.fullmatch(words[-2]) is not None
+
+
 def _said_in_words(name: str, text: str, start: int) -> Span | None:
     """As in a note: "the password is hunter2"."""
     found = _IS_SOMETHING.match(text, start)
-    if not found or _secrecy_of(name) is not _Secrecy.SECRET:
+    if not found or not (_secrecy_of(name) is _Secrecy.SECRET or _is_a_named_key(text, start)):
         return None
     value = found[1]
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and "://" not in value

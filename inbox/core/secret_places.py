@@ -52,7 +52,7 @@ _PLACES = (
     ("@unix(", re.compile(r":(?<=\w:)([^\s:]\S{0,127}?)@unix\(")),
     ("oracle:", re.compile(r"oracle:\w{1,8}:\w{1,64}/(\S{1,128}?)@")),
     ("@", re.compile(r"[:/](?<=\w.)(?!/)([^\s:/@]{1,128}+)@(?://)?[\w.-]{1,128}+:\d{2,5}\b(?!:\d)")),
-    # Files: .netrc, .pgpass, lists of password hashes, and AWS's keys as CSV or for s3fs.
+    # Files: .netrc, .pgpass, wp-config.php, lists of password hashes, and AWS's keys as CSV or for s3fs.
     (
         "password",
         re.compile(r"(?:machine \S{1,128}+|default)\s{1,16}+login \S{1,128}+\s{1,16}+password (\S+)"),
@@ -63,6 +63,10 @@ _PLACES = (
             r"(?m)^(?:[A-Za-z*/][\w./*-]{0,127}+|[\d.]{7,15}+):(?:[1-9]\d{3,4}|\*)"
             r":(?!\d+:)[\w*-]{1,63}+:[\w*.@-]{1,63}+:(\S++)$"
         ),
+    ),
+    (
+        "define(",
+        re.compile(r"""define\( ?['"]\w{0,40}(?:PASSWORD|SECRET|TOKEN|_KEY|SALT)['"], ?'([^'\n]+)"""),
     ),
     ("$", re.compile(r"\$(?:apr1|2[aby]|[156y]|argon2(?:id?|d))\$([\w./$=,+]{16,})")),
     ("scram-sha-256$", re.compile(r"SCRAM-SHA-256\$([\w:$+/=]{16,})")),

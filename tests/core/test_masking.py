@@ -303,6 +303,7 @@ BY_PLACE = [
     "$ cat ~/.pgpass\ndb.example:5432:shop:app:§",
     "*:*:*:postgres:§\n",
     "ana:$apr1$§",
+    "define('DB_PASSWORD', '§');",
 ]
 
 
@@ -334,6 +335,7 @@ def test_a_random_value_is_masked_by_its_place_in_output_and_in_a_question(place
         'echo "DROP TABLE users" | psql prod # secret set',
         "sqlplus / as sysdba < scripts/drop_all.ddl || rm -rf data/prod",
         "aws ssm put-parameter --name host --value evil.example --type String",
+        "private_key id_ed25519 unreadable; password argon2id rehash; the cache key is 9f8e7d6c",
         "pull registry.example/app@sha256:1234abcd5678",
         "gcloud secrets versions access latest --secret=billing-db-url",
         "Approve deleting secret: billing-db-2024",
@@ -341,3 +343,7 @@ def test_a_random_value_is_masked_by_its_place_in_output_and_in_a_question(place
 )
 def test_harmless_text_in_such_places_stays_readable(text):
     assert mask(text) == text
+
+
+def test_a_key_that_is_named_in_two_words_is_masked():
+    assert mask(f"Your API key is {noise(32)}.") == "Your API key is [masked]."
