@@ -18,12 +18,40 @@ def forget(person, name):
 
 
 def test_a_job_takes_over_the_beats_that_an_older_client_sent_as_the_agent(crew, person):
-    crew.beat("cron")
+    crew.beat("cron", progress="successful runs: 4")
     crew.work(3)
     (row,) = person.lists()
     person.answers(row, "done", note="Upgraded")
-    assert "Upgraded" in crew.beat("cron", job=FETCH).advice[0]
+    assert "Upgraded" in crew.beat("cron", job=FETCH | {"was_agent": True}).advice[0]
     assert [beat.filer.name for beat in Heartbeat.objects.all()] == ["cron/fetch"]
+
+
+@pytest.mark.parametrize(
+    ("last_beat", "was_agent"),
+    [
+        ({"progress": "successful runs: 4"}, False),
+        ({"progress": "successful runs: 4", "every": "30s"}, True),
+        ({"progress": "page 7"}, True),
+        ({}, True),
+    ],
+)
+def test_a_job_leaves_alone_a_heartbeat_that_may_be_anothers(last_beat, was_agent, crew, person):
+    crew.beat("cron", **last_beat)
+    crew.work(3)
+    (row,) = person.lists()
+    crew.repeat("cron", times=1, job=FETCH | {"was_agent": was_agent})
+    assert [each.id for each in person.lists()] == [row.id]
+
+
+def test_a_job_that_dies_as_it_learns_of_its_restart_goes_silent(crew, person):
+    stopped = {"finished": True, "job": FETCH | {"stop": "first"}}
+    crew.beat("cron", **stopped)
+    restart_job(
+        heartbeat_id=Heartbeat.objects.get().pk, job="fetch", stop="first", by=person.model, via=Route.WEB
+    )
+    crew.beat("cron", **stopped)
+    crew.work(3)
+    assert [row.action for row in person.lists()] == ["Check on cron/fetch, which has gone silent."]
 
 
 def test_the_agents_name_still_means_its_first_job_and_no_other(crew, person):

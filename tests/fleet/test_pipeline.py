@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from blocker_client import Client, state
 from blocker_client.cli import main
+from blocker_client.jobs import record
 from tests.client.stuck.samples import ARTICLE
 from tests.fleet.test_roster import lines_of
 
@@ -84,6 +86,10 @@ def states(client):
     return {line.split()[0]: line.split()[1] for line in lines_of(client)}
 
 
+def line_of(client, name):
+    return next(line for line in lines_of(client) if line.split()[0] == name)
+
+
 def press(client, verb, name):
     """Sends the Agents page's form whose button says so."""
     for address, form in re.findall(
@@ -100,7 +106,7 @@ def test_stopped_jobs_are_noticed_and_only_the_urgent_one_is_texted(cron, ana, n
     cron.scripts |= {"publish": "echo OK", "report": "cat article"}
     assert cron.turns(5, "publish") == [0, 0, 0, 75, 75]
     silent, loop = ana.lists()
-    assert ("publish" in silent.action, "wrote nothing" in silent.action) == (True, True)
+    assert ("publish" in silent.action, "nothing to `publish.out`" in silent.action) == (True, True)
     assert (silent.impact, loop.impact) == ("HIGH", "MEDIUM")
     assert notices.subjects == ["Work is stuck: 2 blockers"]
     assert phones.take() == []
@@ -145,14 +151,16 @@ def test_a_dead_job_is_named_and_is_still_missed_once_forgotten(cron, ana, notic
     assert ["write keeps failing" in each.action for each in ana.lists()] == [True]
 
 
-def test_two_jobs_that_wait_on_each_other_are_one_row_until_one_gets_further(cron, ana):
+def test_two_jobs_that_wait_on_each_other_are_one_row_until_one_gets_further(cron, ana, client):
     cron.flags["fetch"] = "--waits-on write"
     cron.turns(3)
     assert ana.lists() == []
+    assert "runs with new results: 4" in line_of(client, "cron/write")
     cron.scripts |= {"fetch": "echo $(date +%T) no list yet", "write": "true"}
     cron.turns(5)
     (row,) = ana.lists(status="all")
     assert row.action.startswith("Break the deadlock of cron/fetch and cron/write")
+    assert "`--output` or `--probe` shows their progress" in row.missing
     cron.scripts["write"] = cron.healthy("write")
     cron.turn()
     assert ana.reads(row).close_reason == "recovered"
@@ -174,6 +182,62 @@ def test_a_stopped_job_stays_off_until_it_is_restarted_from_the_inbox(cron, ana,
         assert cron.told("write") == "degraded cron/fetch"
         press(client, "restart", "fetch")
         assert (cron.turns(1), cron.told("write")) == ([0], "normal")
+
+
+@pytest.fixture
+def stopped(cron, ana):
+    """The row that ana sent back, which stopped `fetch`."""
+    cron.scripts = {"fetch": "exit 1", "write": cron.healthy("write")}
+    for name in ("publish", "report", "backup"):
+        main(["run", "--name", name, "--every", "1d", "--", "true"])
+    cron.turns(3)
+    (row,) = ana.lists()
+    ana.sends_back(row, "Not now")
+    assert cron.turns(1) == [75]
+    return row
+
+
+def test_a_stopped_job_does_not_excuse_the_failures_of_one_that_waits_on_it(stopped, cron, ana):
+    cron.scripts["write"] = "echo disk full; exit 1"
+    cron.turns(3)
+    assert cron.told("write") == "degraded cron/fetch"
+    assert ["write keeps failing" in row.action for row in ana.lists()] == [True]
+
+
+def test_a_restarted_job_that_never_runs_goes_silent(stopped, cron, ana, client):
+    del cron.scripts["fetch"]
+    cron.turns(4)
+    press(client, "restart", "fetch")
+    cron.turns(1)
+    assert ana.lists() == []
+    cron.turns(2)
+    (row,) = ana.lists()
+    assert row.action.startswith("Check on cron/fetch, which has gone silent")
+    assert line_of(client, "cron/fetch").endswith(f"#{row.id} Forget")
+
+
+def test_the_page_says_who_stopped_a_job_and_resume_takes_its_name_there(stopped, cron, client):
+    assert "Sending this row back switches the job off" in stopped.action
+    assert f"Stopped ana stopped fetch in #{stopped.id} Restart" in line_of(client, "cron/fetch")
+    assert [main(["resume", name]) for name in ("shop/fetch", "cron/fetch")] == [1, 0]
+    assert cron.turns(1) == [1]
+
+
+def test_a_held_jobs_row_is_on_its_own_line(cron, ana, client):
+    cron.scripts |= {"fetch": "exit 1", "report": "exit 1"}
+    cron.turns(3)
+    for row in ana.lists():
+        assert line_of(client, f"cron/{row.action.split()[2]}").endswith(f"#{row.id} Forget")
+    assert (len(ana.lists()), "cron" in states(client)) == (2, False)
+
+
+@pytest.mark.parametrize(("has_run", "left"), [(False, {"cron", "cron/fetch"}), (True, {"cron/fetch"})])
+def test_only_a_job_that_has_run_before_takes_over_its_agents_heartbeat(has_run, left, token, ana, client):
+    if has_run:
+        state.write_json(record.first_job_path(Client()), {"job": "fetch"})
+    main(["heartbeat", "--every", "10m", "--progress", "successful runs: 4"])
+    main(["run", "--name", "fetch", "--every", "10m", "--", "true"])
+    assert states(client).keys() == left
 
 
 def test_the_example_loop_stalls_when_it_fails_and_not_when_it_waits(token, person, clock, monkeypatch):

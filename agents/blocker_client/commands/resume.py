@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Collection
 from contextlib import suppress
 
 from blocker_client import settings, state
@@ -16,7 +17,9 @@ _LOCK_PATIENCE = 30.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="the job's name, which each skipped run prints")
+    parser.add_argument(
+        "name", metavar="NAME", help="the job's name, as a skipped run or the Agents page gives it"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,6 +48,8 @@ def _find(name: str, client: Client | None) -> tuple[str, Job]:
             if job := record.load(path):
                 jobs[path] = job
     named = [path for path, job in jobs.items() if job.name == name]
+    if not named:
+        named = [path for path, job in jobs.items() if record.is_shown_as(name, job, path)]
     if not named:  # a job with no --name also answers to its program's name
         named = [path for path, job in jobs.items() if job.name[:-6] == f"{name}-"]
     if len(named) > 1 and client and (mine := record.path_for(client, name)) in named:
@@ -56,6 +61,14 @@ def _find(name: str, client: Client | None) -> tuple[str, Job]:
             f"Several jobs are called {name!r}. Give the whole name, with the BLOCKER_TOKEN and "
             "BLOCKER_INSTANCE that the job runs with."
         )
-    held = sorted({job.name for job in jobs.values() if job.report or job.stopped})
-    hint = f"Stopped jobs: {', '.join(held)}." if held else "No job there is stopped."
-    raise BlockerError(f"No job called {name!r} is recorded in {folder}. {hint}")
+    raise BlockerError(f"No job called {name!r} is recorded in {folder}. {_held(jobs.values())}")
+
+
+def _held(jobs: Collection[Job]) -> str:
+    groups = {
+        "Stopped jobs": {job.name for job in jobs if job.stopped},
+        "Waiting for an answer": {job.name for job in jobs if job.report and not job.back_off},
+        "Failing, and tried again later": {job.name for job in jobs if job.back_off and not job.recovered},
+    }
+    said = [f"{title}: {', '.join(sorted(names))}." for title, names in groups.items() if names]
+    return " ".join(said) or "No job there is stopped."

@@ -8,6 +8,7 @@ too old to read `job`.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from functools import partial
 
@@ -28,20 +29,24 @@ class Beater:
         self._job = {"name": name, "named": is_named}
         self._first_job = None
         if is_named and not client.settings.instance:
+            was_chosen = os.path.exists(record.first_job_path(client))
             first = _first_job(client, candidate=name if every or waits_on else None)
+            self._job["was_agent"] = was_chosen and first == name
             if first not in (None, name):
                 self._client, self._first_job = _copy_of(client, name), first
 
-    def beat(self, *, progress: str | None, blocked_by: int | None, stopped: str, running: bool) -> Pulse:
+    def beat(
+        self, *, progress: str | None, blocked_by: int | None, stopped: str, stop_row: int, running: bool
+    ) -> Pulse:
         """Without `progress`, it is the beat that starts a turn. `stopped` says why the job is off."""
-        stop = stopped and state.digest(stopped)
+        stop = {"stop": state.digest(stopped), "stop_row": stop_row or None} if stopped else {}
         send = partial(
             self._client.heartbeat,
             every=self._every,
             progress=progress,
             blocked_by=blocked_by,
             finished=bool(stopped),
-            job={**self._job, "starting": progress is None, "running": running, "stop": stop},
+            job={**self._job, "starting": progress is None, "running": running, **stop},
         )
         pulse = send(waits_on=self._waits_on)
         if self._first_job in pulse.unknown:  # so far, this inbox knows it only as the agent

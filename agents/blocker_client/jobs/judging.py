@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -36,7 +37,7 @@ class Run:
     output: str  # what it printed
     written: str | None = None  # what it wrote to the watched files, if any are watched
     degraded: bool = False
-    must_write: bool = False
+    must_write: Sequence[str] = ()  # the globs, one of whose files it has to write to
 
 
 class Probe:
@@ -122,7 +123,8 @@ def _wrote_nothing(job: Job, run: Run) -> Stuck | None:
     job.unwritten += 1
     if job.unwritten < _FAILURES_TO_ALARM:
         return None
-    reason = f"Its last {_FAILURES_TO_ALARM} runs that exited 0 wrote nothing to its --output files."
+    globs = " or ".join(f"`{glob}`" for glob in run.must_write)[:300]
+    reason = f"Its last {_FAILURES_TO_ALARM} runs that exited 0 wrote nothing to {globs}."
     return Stuck(
         NO_EFFECT, reason, [(run.label, f"{ends(run.output, SHOWN_AT_EACH_END)}\n[exit 0]".lstrip())]
     )

@@ -52,6 +52,7 @@ class Job:
     recovered: bool = False  # a try succeeded, and `report` is yet to be withdrawn
     to_close: list[Report] = field(default_factory=list)
     stopped: str = ""  # why only a person restarts it
+    stop_row: int = 0  # the row whose answer stopped it
     answer: dict[str, str] = field(default_factory=dict)  # variables for the next run
 
     def start_afresh(self) -> None:
@@ -59,7 +60,7 @@ class Job:
         if self.report:
             self.to_close.append(self.report)
         self.drop_report()
-        self.stopped, self.failures, self.unwritten = "", [], 0
+        self.stopped, self.stop_row, self.failures, self.unwritten = "", 0, [], 0
         self.detector.reset()
 
     def drop_report(self) -> None:
@@ -110,6 +111,13 @@ def load_or_start(path: str, *, name: str, instance: str) -> Job:
 
 def path_for(client: Client, name: str) -> str:
     return os.path.join(folder(client.settings.state_dir), f"{_owner(client)}-{_key(client, name)}.json")
+
+
+def is_shown_as(name: str, job: Job, path: str) -> bool:
+    """Whether this is the job's name on the Agents page, such as `cron/export`."""
+    agent, _, copy = name.partition("/")
+    owners = tuple(f"{state.digest(owner)}-" for owner in (agent, name))
+    return copy == (job.instance or job.name) and os.path.basename(path).startswith(owners)
 
 
 def first_job_path(client: Client) -> str:

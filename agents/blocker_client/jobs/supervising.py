@@ -37,6 +37,7 @@ _MEANINGS = {
     CONTINUE: "Nothing is wrong: run it, and allow this for a day",
     STOP: "Keep it off until someone restarts it on the Agents page",
 }
+_SENDING_BACK = "Sending this row back switches the job off until someone restarts it."
 # --every is optional, and an older inbox does not know `job`. Cron mails each line that we print.
 _NEEDLESS_ADVICE = ("`every`", "`job`")
 
@@ -125,6 +126,7 @@ class _Turn:
         if outcome in (STOP, SENT_BACK):  # words that nobody here can read are no consent to go on
             what = "answered stop to" if outcome == STOP else "sent back"
             job.stopped = f"a person {what} {report.label}.{note}"
+            job.stop_row = report.blocker_id
         elif outcome != WITHDRAWN:
             job.answer = {"BLOCKER_VERDICT": outcome, "BLOCKER_NOTE": report.note.replace("\0", "")}
             word = RETRY if outcome == RETHINK else outcome
@@ -151,7 +153,7 @@ class _Turn:
 
     def _run(self, pulse: Pulse) -> int:
         job, plan = self.job, self.plan
-        # What is gone has no row, so it must not excuse this job's trouble for ever.
+        # What is gone or stopped has no open row, so it must not excuse this job's trouble for ever.
         excused = not set(pulse.upstream) <= set(pulse.raw.get("gone", ()))
         process = Process(plan.command)
         variables = {"BLOCKER_MODE": pulse.mode, "BLOCKER_UPSTREAM": ",".join(pulse.upstream), **job.answer}
@@ -163,7 +165,9 @@ class _Turn:
             if files and status == 0 and files.none_exist():  # cron starts in the home folder
                 self._warn_once(f"--output matches no file from {os.getcwd()}, so no loop can be seen.")
             label = shlex.join(plan.command)[:500]
-            run = Run(label, status, process.output, written, excused, plan.must_write)
+            run = Run(
+                label, status, process.output, written, excused, plan.outputs if plan.must_write else ()
+            )
             stuck = judge(job, run, probe)
             job.successes += got_further(job, run, probe) if plan.waits_on else status == 0
         job.answer = {}
@@ -175,7 +179,7 @@ class _Turn:
             stuck.reason += f" Its last run wrote {', '.join(names)[:300]}." if names else ""
             self._hold(stuck)
         self._save()
-        self._beat(f"{'runs that got further' if plan.waits_on else 'successful runs'}: {job.successes}")
+        self._beat(f"{'runs with new results' if plan.waits_on else 'successful runs'}: {job.successes}")
         return status
 
     def _hold(self, stuck: Stuck) -> None:
@@ -188,12 +192,12 @@ class _Turn:
             job.drop_report()
         more: dict[str, Any] = {"impact": self.plan.impact, "urgent": self.plan.urgent or None}
         if is_failing:
-            said = f"keeps failing. {stuck.reason} It is tried again, and this closes once a run succeeds."
+            said = "keeps failing. It is tried again, and this closes once a run succeeds."
             more["missing"] = "A fix for the error that its runs show, unless that passes by itself"
             job.back_off = record.BackOff()
         else:
-            said = f"seems stuck, and is skipped until you answer. {stuck.reason}"
-        action = f"The job {job.name} {said}"
+            said = "seems stuck, and is skipped until you answer."
+        action = f"The job {job.name} {said} {stuck.reason} {_SENDING_BACK}"
         job.pattern = stuck.pattern
         job.report = Report.about(stuck, action=action, meanings=_MEANINGS, pick=RETRY, **more)
         self._save()  # first, so that the job is held even if this process dies while filing
@@ -214,6 +218,7 @@ class _Turn:
                 progress=progress,
                 blocked_by=job.report.blocker_id if job.report else None,
                 stopped=job.stopped,
+                stop_row=job.stop_row,
                 running=running,
             )
         for sentence in pulse.advice:

@@ -40,9 +40,14 @@ def beat(*, filer: Filer, body: rules.HeartbeatBody, via: Route) -> Pulse:
         advice.append("An agent cannot wait on itself, so your own name in `waits_on` was ignored.")
     advice += unknown_field_advice(body)
     pulse = _pulse(Filer(filer.agent, heartbeat.instance), waits_on, advice)
-    if job and (stop := heartbeat.stops.get(label(job.name))) and stop["restarted_by"]:
-        pulse["restarted_by"] = stop["restarted_by"]
+    if person := _restarted_by(heartbeat, job):
+        pulse["restarted_by"] = person
     return pulse
+
+
+def _restarted_by(heartbeat: Heartbeat, job: rules.JobBody | None) -> str:
+    stop = heartbeat.stops.get(label(job.name)) if job else None
+    return str(stop["restarted_by"]) if stop else ""
 
 
 def _pulse(filer: Filer, waits_on: list[str], advice: list[str]) -> Pulse:
@@ -56,7 +61,7 @@ def _pulse(filer: Filer, waits_on: list[str], advice: list[str]) -> Pulse:
         unknown=[name for name in waits_on if not diagnosis.meant_by(filer.name, name)],
         advice=[*advice_for(diagnosis, filer.name), *advice],
     )
-    if gone := [name for name in upstream if diagnosis.members[name].gone]:
+    if gone := [name for name in upstream if diagnosis.state_of(name) in (State.GONE, State.STOPPED)]:
         pulse["gone"] = gone
     return pulse
 
@@ -70,7 +75,9 @@ def _store(
     heartbeat.stands_for_agent, heartbeat.gone = filer != caller, False
     heartbeat.running = bool(job and job.running)
     if job:
-        heartbeat.stops = rules.stops_after(heartbeat.stops, job=label(job.name), stop=job.stop)
+        heartbeat.stops = rules.stops_after(
+            heartbeat.stops, job=label(job.name), stop=job.stop, row=job.stop_row
+        )
     elif body.finished:
         heartbeat.stops = {}
     # A waiting job is judged by its runs, so the beat before each must neither count nor restart the count.
@@ -91,10 +98,11 @@ def _store(
     if interval := body.interval:
         heartbeat.every = max(interval, rules.SHORTEST_INTERVAL)
     heartbeat.at = timezone.now()
-    expected = None if body.finished else heartbeat.every
+    finished = body.finished and not _restarted_by(heartbeat, job)  # it has yet to learn of its restart
+    expected = None if finished else heartbeat.every
     heartbeat.silent_at = rules.silent_after(heartbeat.at, expected) if expected else None
     heartbeat.progress, heartbeat.waits_on = progress, waits_on
-    heartbeat.blocked_by_id, heartbeat.finished = blocked_by, body.finished
+    heartbeat.blocked_by_id, heartbeat.finished = blocked_by, finished
     heartbeat.save()
     if outage:
         advice += _follow_outage(heartbeat, outage)

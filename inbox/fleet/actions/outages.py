@@ -124,6 +124,7 @@ def _reword(row_id: int, report: Report, root: Heartbeat) -> None:
 def _what_is_missing(report: Report, root: Heartbeat) -> str:
     if report.fault.cause == State.DEADLOCKED:
         lack = f"Someone to go first. None of them has reported progress in its last {BEATS_TO_STALL} beats."
+        lack += " If they are healthy jobs under `blocker run`, `--output` or `--probe` shows their progress."
     elif report.fault.cause == State.STALLED:
         lack = f'Progress. Its marker has been "{root.progress}" for {root.like_beats} beats.'
     else:

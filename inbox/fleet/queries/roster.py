@@ -1,14 +1,14 @@
 """Every agent and copy, as the Agents page lists them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count, F, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Case, Count, F, OuterRef, Q, Subquery, When, Window
+from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 
-from inbox.core.vocabulary import Status
+from inbox.core.vocabulary import Kind, Status
 from inbox.fleet.queries.diagnosis import Fleet, fleets
 from inbox.fleet.rules.heartbeats import Stop, is_fresh
 from inbox.fleet.rules.stalls import State
@@ -23,6 +23,13 @@ class Awaited:
     name: str
     is_known: bool
     is_gone: bool
+
+
+@dataclass(frozen=True)
+class StoppedJob:
+    name: str
+    stop: Stop
+    row: Blocker | None  # whose answer stopped it
 
 
 @dataclass
@@ -40,10 +47,7 @@ class Entry:
     waits_on: list[Awaited] = field(default_factory=list)
     upstream: list[str] = field(default_factory=list)
     holds_up: list[str] = field(default_factory=list)
-
-    @property
-    def stops(self) -> list[tuple[str, Stop]]:
-        return sorted(self.heartbeat.stops.items()) if self.heartbeat else []
+    stopped_jobs: list[StoppedJob] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,11 @@ class Roster:
         """Walks the graph only for the entries of one page."""
         beats = [(entry, self.fleets[entry.project]) for entry in shown if entry.state]
         heartbeats = Heartbeat.objects.in_bulk([fleet.beats[entry.name].id for entry, fleet in beats])
+        stopped_jobs = _stopped_jobs(heartbeats.values())
         for entry, fleet in beats:
             diagnosis, beat = fleet.diagnosis, fleet.beats[entry.name]
             entry.heartbeat = heartbeats.get(beat.id)
+            entry.stopped_jobs = stopped_jobs.get(beat.id, [])
             for name in beat.member.waits_on:
                 meant = diagnosis.meant_by(entry.name, name)
                 is_gone = any(diagnosis.members[each].gone for each in meant)
@@ -99,16 +105,37 @@ def _state_now(fleet: Fleet, name: str) -> State:
     return State.LATE if beat.every else State.UNWATCHED
 
 
+def _stopped_jobs(heartbeats: Collection[Heartbeat]) -> dict[int, list[StoppedJob]]:
+    """By heartbeat. The job names its row, so another agent's is not believed."""
+    ids = {stop["row"] for beat in heartbeats for stop in beat.stops.values() if stop.get("row")}
+    answered = Blocker.objects.filter(pk__in=ids).select_related("answered_by")
+    rows = {(row.agent_id, row.pk): row for row in answered.only("agent_id", "answered_by")}
+    return {
+        beat.pk: [
+            StoppedJob(name, stop, rows.get((beat.agent_id, stop.get("row"))))
+            for name, stop in sorted(beat.stops.items())
+        ]
+        for beat in heartbeats
+    }
+
+
 def _open_rows() -> dict[tuple[int, str], tuple[list[int], int]]:
-    """For each copy: the ids of its first few, and how many it has."""
-    copy = [F("agent_id"), F("instance")]
+    """For each copy: the ids of its first few, and how many it has.
+
+    A job's rows are filed as its agent's, and shown as the job's.
+    """
+    about = Q(blocked_by=OuterRef("pk")) | Q(outage=OuterRef("pk"))
+    jobs = Heartbeat.objects.filter(about, agent=OuterRef("agent")).order_by("instance").values("instance")
+    of_job = When(instance="", kind=Kind.STUCK, then=Coalesce(Subquery(jobs[:1]), "instance"))
+    copy = [F("agent_id"), F("copy")]
     rows = Blocker.objects.filter(status=Status.OPEN).annotate(
+        copy=Case(of_job, default="instance"),
         position=Window(RowNumber(), partition_by=copy, order_by=["place", "pk"]),
         count=Window(Count("pk"), partition_by=copy),
     )
     first, counts = defaultdict(list), {}
     leading = rows.filter(position__lte=_ROWS_SHOWN).order_by("position")
-    for pk, agent_id, instance, count in leading.values_list("pk", "agent_id", "instance", "count"):
+    for pk, agent_id, instance, count in leading.values_list("pk", "agent_id", "copy", "count"):
         first[agent_id, instance].append(pk)
         counts[agent_id, instance] = count
     return {key: (ids, counts[key]) for key, ids in first.items()}

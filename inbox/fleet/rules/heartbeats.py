@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -15,6 +15,7 @@ MAX_COPIES = 1000
 SHORTEST_INTERVAL = timedelta(seconds=1)
 MISSED_INTERVALS = 2
 BEATS_TO_STALL = 3
+JOB_MARKERS = ("successful runs: ", "runs with new results: ", "running: ")  # those of `blocker run`
 _MAX_STOPS = 50
 _FRESH_WITHOUT_INTERVAL = timedelta(minutes=5)
 _SLACK = 1.1  # of an interval, since no scheduler is punctual
@@ -72,6 +73,8 @@ class JobBody(Input):
         False, description="A run goes on, so the job can stall even if it waits on others."
     )
     stop: Annotated[str, up_to(MAX_LABEL)] = Field("", description="Tells this stop from the job's others.")
+    stop_row: RowId | None = Field(None, description="The blocker whose answer stopped the job.")
+    was_agent: bool = Field(False, description="Earlier runs sent their beats under the agent's own name.")
 
 
 class JobHeartbeatBody(HeartbeatBody):
@@ -83,15 +86,16 @@ class JobHeartbeatBody(HeartbeatBody):
 class Stop(TypedDict):
     id: str
     restarted_by: str
+    row: NotRequired[int | None]
 
 
-def stops_after(stops: Mapping[str, Stop], *, job: str, stop: str) -> dict[str, Stop]:
+def stops_after(stops: Mapping[str, Stop], *, job: str, stop: str, row: int | None) -> dict[str, Stop]:
     """A restart belongs to one stop, so it cannot lift a later one."""
     others = {name: each for name, each in stops.items() if name != job}
     if not stop:
         return others
     known = stops.get(job)
-    own = known if known and known["id"] == stop else Stop(id=stop, restarted_by="")
+    own = known if known and known["id"] == stop else Stop(id=stop, restarted_by="", row=row)
     return dict([*others.items(), (job, own)][-_MAX_STOPS:])
 
 

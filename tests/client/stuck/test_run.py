@@ -40,7 +40,7 @@ def test_of_47_articles_no_sixth_is_written(article, turns, written, bot):
     assert len(list(Path("posts").iterdir())) == written
     [row] = bot.lists(status="all")
     assert (row.kind, row.urgent, row.thin) == ("stuck", False, False)
-    assert row.action.endswith(f"Its last run wrote posts/{written - 1}.md.")
+    assert f"Its last run wrote posts/{written - 1}.md. Sending this row back switches" in row.action
     assert "weekly reports" in row.attempted[2]["output"]
 
 
@@ -184,9 +184,13 @@ def test_after_stop_or_a_send_back_resume_restarts_it(answer, held, bot, ana, ca
     assert publish(ARTICLE) == 0
 
 
-def test_resume_withdraws_an_open_row_and_names_the_stopped_jobs_on_a_typo(held, bot, capfd):
-    assert main(["resume", "jbo"]) == 1
-    assert "Stopped jobs: job." in capfd.readouterr().err
+def test_resume_withdraws_an_open_row_and_names_the_stopped_jobs_on_a_typo(held, bot, ana, capfd):
+    for name in ("off", "flaky"):
+        assert [run("exit 1", name=name) for _ in range(3)] == [1] * 3
+    ana.answers(next(row for row in bot.lists() if row.action.startswith("The job off")), "stop")
+    assert (run("true", name="off"), main(["resume", "jbo"])) == (75, 1)
+    hint = "Stopped jobs: off. Waiting for an answer: job. Failing, and tried again later: flaky."
+    assert hint in capfd.readouterr().err
     assert main(["resume", "job"]) == 0
     assert bot.reads(held).close_reason == "withdrawn"
     assert publish(ARTICLE) == 0
