@@ -51,15 +51,6 @@ def confirm(path: Path, data: bytes) -> None:
 
 def replace(path: Path, *, old: bytes, new: bytes) -> None:
     """Put `new` in place in one step, unless the file no longer holds `old`. `path` is not a symlink."""
-    try:
-        _swap(path, old=old, new=new)
-    except FileNotFoundError:
-        raise Changed from None
-    except OSError as error:
-        raise StateFileError(f"the answers cannot be written back: {error.strerror}.") from None
-
-
-def _swap(path: Path, *, old: bytes, new: bytes) -> None:
     draft = path.with_name(f".blocker-{uuid.uuid4().hex[:12]}.tmp")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -80,10 +71,15 @@ def _swap(path: Path, *, old: bytes, new: bytes) -> None:
             if original.read() != old:
                 time.sleep(_SETTLING)
                 original.seek(0)
-                _swap(path, old=new, new=original.read())
+                replace(path, old=new, new=original.read())
                 raise Changed
+    except FileNotFoundError:
+        raise Changed from None
+    except OSError as error:
+        raise StateFileError(f"the answers cannot be written back: {error.strerror}.") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _copy_ownership(path: Path, draft: Path) -> None:

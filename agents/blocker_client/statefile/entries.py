@@ -101,7 +101,7 @@ def _entry(
         title.action, entry.cells["action"] = read_title(named[0].cell.text).action, named[0].cell
         found.remove(named[0])
     entry.action = title.action
-    if not title.action or (values.is_placeholder(title.action) and not queue.has_filed(entry)):
+    if not title.action or (values.is_placeholder(title.action, alone=True) and not queue.has_filed(entry)):
         return None
     fields.fill(entry, title, found, body, queue)
     return entry

@@ -93,6 +93,16 @@ def fill(entry: Entry, title: Title, fields: list[Field], body: list[str], queue
     if not entry.done:
         for message in doubts:
             queue.warn(entry.line, message)
+        for text in (plain(field.cell.text) for field in fields if field.role == "impact"):
+            if not entry.impact and _is_unknown_level(text) and queue.set_aside(f"impact {text}"):
+                queue.warn(entry.line, f'the impact "{text}" is not CRITICAL, HIGH, MEDIUM or PREREQ.')
+
+
+def _is_unknown_level(text: str) -> bool:
+    """A lone sign or word was meant as a level, and prose was not."""
+    if values.is_blank(text):
+        return bool(text.strip("-—–?. "))
+    return " " not in text and not (values.is_placeholder(text) or re.match("(?i)open|pending|urgent", text))
 
 
 def _use(entry: Entry, field: Field) -> bool:

@@ -27,10 +27,10 @@ _FOR_PEOPLE = re.compile(
     rf"|{_WORK}(?: items)? (?:for|(?:needed|required) (?:from|by)|needing|requiring) (?:an? |the )?{_WHO}"
     r")\b"
 )
-LOOSE_NAME = r"(?:what(?: is|['’]s| are we)|currently|still) (?:block|wait)\w*|blocked (?:work|on$)"
+_LOOSE = r"(?:what(?: is|['’]s| are we)|currently|still) (?:block|wait)\w*|blocked (?:work|on$)"
 _BLOCKERS = re.compile(
     rf"{_STILL}(?:(?:issues|risks|concerns|questions) ?(?:and|&|/) ?)?"
-    rf"(?:blockers|blocker\(s\)|blocking issues|blocked(?: items| tasks)?(?=\W*$)|{LOOSE_NAME})"
+    rf"(?:blockers|blocker\(s\)|blocking issues|blocked(?: items| tasks)?(?=\W*$)|{_LOOSE})"
     r"(?!\w| (?:we |i |that were )?(?:overc[ao]me|removed|addressed|solved|resolved|fixed|cleared)\b)"
 )
 _FINISHED = r"(?:resolved|done|completed?|closed|finished|cleared|archived?|history|answered|fixed)"
@@ -46,14 +46,18 @@ _ASIDE = re.compile(
     r"|purpose|overview|summary|references?|reading|resources|links|(?:change)?log|history|context|background"
     r"|definitions|levels|guide(?:lines)?|handbook|process|procedure|workflow|protocol|metrics|statistics)"
     r"|about|next (?:steps|loop)|details|key|(?:current )?status|see also)(?:\W*|\s*[(:].*)"
-    r"|(?:how|when to|about this)\b.*|what .* means?\W*"
+    r"|(?:how|when to|about this|fyi|for your information|meanwhile|in the meantime)\b.*|what .* means?\W*"
+    r"|what (?:i|we|the agent)\b(?!.*\b(?:need|want|wait|block|ask|require|can['’n])).*"
+    r"|(?:after|once|when) (?:\S+ ){0,3}(?:finish|done|complete)\w*\W*|.*\(no action (?:needed|required)\)\W*"
+    rf"|(?:\w+ )?{_WORK} for (?:the )?(?:agent|ai|bot|claude|codex)\W*"
+    rf"|(?:my|agent(?:['’]s)?) (?:next )?{_WORK}\W*"
     rf"|.*[^a-z\s]\s*{_FINISHED}(?:[\W\d]*| (?:on|in|by) .*):"
 )
 _GROUP = re.compile(
     r"(?:(?:open|active|current|pending|outstanding|waiting|blocked|blocking|unresolved|new|now|later|soon"
     r"|optional|required|urgent|other|to-? ?do|non-blocking|nice to have|backlog|deferred|in progress"
     rf"|{'|'.join(values.LEVELS)})(?: (?:priority|items?|actions?|tasks?|issues?|questions?|blockers?))?)"
-    r"(?:\W*|\s*\(.*)"
+    r"(?:\W*|\s*\(.*)|.*[,—–-] (?:open|not done)\W*"
 )
 
 
@@ -93,8 +97,9 @@ def is_queue_group(heading: str) -> bool:
     return name is not None and bool(re.fullmatch(r"(?: \w+)?(?:\W*|\s*[(/&].*)", heading[len(name) :]))
 
 
-def is_current(markdown: str) -> bool:
-    return bool(re.match(r"(?:current|active|open) blockers\b", words(markdown)))
+def is_loose(name: str) -> bool:
+    """Such a name may as well head an essay, as "What's blocking growth" does."""
+    return bool(re.search(_LOOSE, name))
 
 
 def is_group(heading: str) -> bool:

@@ -79,12 +79,10 @@ class Ledger:
         """The blockers in the agent's other files. A file that shares one with ours is a copy of it."""
         held: set[int] = set()
         for path in state.json_files(os.path.dirname(self.path)):
-            if path == self.path:
-                continue
             with suppress(state.UnreadableState, LookupError, TypeError, ValueError):
                 other = state.read_json(path) or {}
                 theirs = {markers_in(marker)[0].id for marker, *_ in other["records"]}
-                if os.path.exists(other["file"]) and theirs.isdisjoint(ours):
+                if path != self.path and os.path.exists(other["file"]) and theirs.isdisjoint(ours):
                     held |= theirs
         return held
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from blocker_client.errors import BlockerError
 from blocker_client.row import Option
-from blocker_client.statefile.marker import Stamp, action_digest
+from blocker_client.statefile.marker import Stamp, action_digest, digest
 
 Span = tuple[int, int]
 Place = Literal["queue", "unknown", "aside"]
@@ -103,7 +103,6 @@ class Landing:
 @dataclass
 class Section:
     name: str
-    title: str
     entries: list[Entry] = field(default_factory=list)
     parts: set[str] = field(default_factory=set)
     """Its name, and those of the queue headings inside it, each of which may vanish on its own."""
@@ -111,7 +110,7 @@ class Section:
     problem: str | None = None
     """Why the section cannot be taken for what it seems to hold."""
     in_doubt: bool = False
-    """A subsection that was skipped is new, and a row that is missing may be in it."""
+    """Something that was skipped is new, and may be a missing row in other words."""
     held: set[int] = field(default_factory=set)
     """Blockers whose markers stand in the section, but not on a row that could be read."""
 
@@ -132,6 +131,11 @@ class Queue:
 
     def has_filed(self, entry: Entry) -> bool:
         return entry.stamp.number is not None or action_digest(entry.action) in self.unmarked
+
+    def set_aside(self, text: str) -> bool:
+        """Remember that this was passed over, and say whether that is news."""
+        self.asides.add(digest(text))
+        return digest(text) not in self.known_asides
 
     def warn(self, line: int, message: str) -> None:
         self.warnings.append(f"line {line}: {message}")

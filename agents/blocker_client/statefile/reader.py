@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from blocker_client.statefile import headings
 from blocker_client.statefile.blocks import CONFLICT, Block, Node, outline
 from blocker_client.statefile.inline import plain
+from blocker_client.statefile.marker import markers_in
 from blocker_client.statefile.model import Queue, Section, StateFileError
 from blocker_client.statefile.sections import LABEL, SectionReader
 from blocker_client.statefile.source import Source
@@ -26,21 +26,24 @@ def read_queue(source: Source, file_name: str, queue: Queue | None = None) -> Qu
     if source.encoding == "cp1252":
         queue.warnings.append("the file is not UTF-8, so it is read and written as Windows-1252.")
     root = outline(source)
-    if headings.is_queue_file(file_name):
+    if is_whole := headings.is_queue_file(file_name):
         # An emptied file is not the section that it was, so it withdraws nothing.
-        found = [("whole file" if source.text.strip() else "empty file", file_name, _under_title(root))]
+        found = [("whole file" if source.text.strip() else "empty file", _under_title(root))]
         queue.warnings += [] if source.text.strip() else [EMPTY]
     else:
         found = list(_headed(root))
-        if all(re.search(headings.LOOSE_NAME, name) for name, _, _ in found):
-            taken = {index for _, _, node in found for index in range(node.first, node.last + 1)}
-            found += [each for each in _labelled(root) if each[2].first not in taken]
-    names = [name for name, _, _ in found]
-    for index, (name, title, node) in enumerate(found):
+        if all(headings.is_loose(name) for name, _ in found):
+            taken = {index for _, node in found for index in range(node.first, node.last + 1)}
+            found += [(name, node) for name, node in _labelled(root) if node.first not in taken]
+        if not all(headings.is_loose(name) for name, _ in found):
+            found = list(_without_loose(source, found))
+    names = [name for name, _ in found]
+    for index, (name, node) in enumerate(found):
         _refuse_damage(source, root, node)
         # When one of two namesakes vanishes, the other must not be taken for it.
-        section = Section(f"{name} {names[: index + 1].count(name)} of {names.count(name)}", title)
-        SectionReader(source, queue, section).read(node)
+        section = Section(f"{name} {names[: index + 1].count(name)} of {names.count(name)}")
+        where = "at the top of the file" if is_whole else f'straight under "{plain(node.title)}"'
+        SectionReader(source, queue, section).read(node, where)
         queue.sections.append(section)
     problems = [section.problem for section in queue.sections if section.problem]
     readable = [section for section in queue.sections if not section.problem]
@@ -58,16 +61,23 @@ def _under_title(root: Node) -> Node:
     return root
 
 
-def _headed(parent: Node) -> Iterator[tuple[str, str, Node]]:
+def _without_loose(source: Source, found: Iterable[tuple[str, Node]]) -> Iterator[tuple[str, Node]]:
+    """Beside a real queue, a loosely named section is one only if rows were filed from it."""
+    for name, node in found:
+        is_queue = not headings.is_loose(name) or markers_in(source.between(node.first, node.last))
+        yield from [(name, node)] if is_queue else _without_loose(source, _headed(node))
+
+
+def _headed(parent: Node) -> Iterator[tuple[str, Node]]:
     for node in parent.children:
         words = headings.words(node.title)
         if name := headings.queue_name(words):
-            yield name, plain(node.title), node
+            yield name, node
         elif not headings.is_resolved(words):
             yield from _headed(node)
 
 
-def _labelled(parent: Node) -> Iterator[tuple[str, str, Node]]:
+def _labelled(parent: Node) -> Iterator[tuple[str, Node]]:
     """Queues under a line such as "**Needs human:**", in a file that has no heading for one."""
     current: Node | None = None
     found = []
@@ -80,7 +90,7 @@ def _labelled(parent: Node) -> Iterator[tuple[str, str, Node]]:
             if name := headings.queue_name(headings.words(label)):
                 below = [replace(block, first=block.first + 1, text=rest)] if rest else []
                 current = Node(Block("heading", block.first, block.first, label), below)
-                found.append((name, plain(label), current))
+                found.append((name, current))
         elif current:
             current.body.append(block)
     yield from found

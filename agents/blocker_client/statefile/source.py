@@ -52,6 +52,9 @@ class Source:
     def span(self, first: int, last: int) -> Span:
         return self.starts[first], self.end_of(last)
 
+    def between(self, first: int, last: int) -> str:
+        return "\n".join(self.lines[first : last + 1])
+
     def after(self, index: int) -> Span:
         return self.end_of(index), self.end_of(index)
 

@@ -24,9 +24,14 @@ _ORDER = re.compile(
 _NEED = re.compile(r"\b(?:need(?:s|ed)?|require[sd]|missing|blocked|waiting|expired|cannot|can['’]t|fails)\b")
 _STEP = re.compile(r"(?:go|visit|navigate|click|press|select|paste|(?:log|sign) ?in)\b|open \S*[./]\w|.*:$")
 _REMARK = re.compile(
-    rf"(?:notes?|legend|nb|status):|(?:{'|'.join(values.LEVELS)})(?: ?=| (?:means|is|rows)\b)"
+    r"(?:notes?|legend|nb|status|fyi) ?[:—–-]|note that\b|(?:none|all|both) of (?:the above|these|this)\b"
+    rf"|(?:{'|'.join(values.LEVELS)}|urgent)(?: ?=| (?:means|is|rows)\b)"
 )
-_ASKS = (r"(?:\w+ )?(?:need|requir|ask|request|action|question|unblock)(?:e?[sd])?\b", "block", "issue|task")
+_DIARY = re.compile(r"(?:last \w+ed|last (?:update|check|run|sync)|updated|checked|previously|formerly|was):")
+_REQUEST = re.compile(
+    r"(?!why|when|unblocks|requested$|.* (?:by|on|at|date|taken)$)"
+    r"(?:\w+ )?(?:need|requir|ask|request|action|question|unblock)(?:e?[sd])?\b"
+)
 
 
 def place_under(name: str, outer: Place) -> Place:
@@ -45,9 +50,14 @@ def says_none(block: Block) -> bool:
     return values.is_placeholder(plain(block.title or block.text))
 
 
-def is_remark(item: Block, *, is_new: bool) -> bool:
-    """It explains the rows beside it, as "HIGH = this week" does, or is what is left of a record."""
-    return bool(_REMARK.match(headings.words(item.title)) or (_label(item) and not is_new))
+def is_remark(item: Block) -> bool:
+    """It explains the rows beside it, as "HIGH = this week" does, or starts like an all-clear."""
+    return bool(_REMARK.match(headings.words(item.title))) or is_diary(item) or says_none(item)
+
+
+def is_diary(item: Block) -> bool:
+    """A line such as "Last checked: 09:00" changes in every loop, and is never a row in other words."""
+    return bool(_DIARY.match(headings.words(item.title)))
 
 
 def is_row(source: Source, node: Node, *, in_queue: bool, has_table: bool) -> bool:
@@ -75,18 +85,21 @@ def records(items: list[Block]) -> Iterator[list[Block]]:
     """The items, with labelled bullets that describe one thing (Task, Blocker, Status) put together."""
     runs: list[dict[str, Block]] = []
     for item in items:
-        if not (name := _label(item)) or not runs or runs[-1].keys() & {name, ""}:
+        name = _label(item)
+        asks_again = runs and _REQUEST.match(name) and any(map(_REQUEST.match, runs[-1]))
+        if not name or not runs or asks_again or runs[-1].keys() & {name, ""}:
             runs.append({})
         runs[-1][name] = item
     for run in runs:
         known = {name for name, item in run.items() if fields.role_of(name) or asking([item])}
-        together = len(known) > 1 and known - {"action", "question", "blocker", "done", "urgent", "note"}
-        yield from [list(run.values())] if together else ([item] for item in run.values())
+        describes = any(not _REQUEST.match(name) for name in known - {"blocker", "done", "urgent", "note"})
+        yield from [list(run.values())] if describes and len(known) > 1 else ([item] for item in run.values())
 
 
 def asking(items: list[Block]) -> Block | None:
     """The labelled bullet that best says what is wanted."""
-    return next((item for label in _ASKS for item in items if re.match(label, _label(item))), None)
+    labels = (_REQUEST.pattern, "block", "issue|task")
+    return next((item for label in labels for item in items if re.match(label, _label(item))), None)
 
 
 def _label(item: Block) -> str:

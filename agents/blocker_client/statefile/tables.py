@@ -123,7 +123,7 @@ def _row(source: Source, index: int, table: Table, labels: list[str], queue: Que
         if position not in (found, action)
     ]
     title = read_title(cells[action].text if action < len(cells) else "", in_table=True)
-    if not title.action or (values.is_placeholder(title.action) and stamp.number is None):
+    if not title.action or (values.is_all_clear(title.action) and stamp.number is None):
         said = [field for field in own if field.role != "number" and not values.is_blank(field.cell.text)]
         if values.is_blank(title.action) and not all(values.is_placeholder(plain(f.cell.text)) for f in said):
             queue.warn(line, "skipped a row with no action.")

@@ -32,7 +32,9 @@ _DONE = re.compile(
 _NOTHING = re.compile(
     r"(?:(?:currently|there (?:are|is)(?: currently)?) )?"
     r"(?:none|nothing|n/?a|nil|empty|tbd|all clear|(?:the )?queue (?:is )?empty"
-    r"|no (?:(?:open|active|current|pending|known|outstanding|new|human|user|owner|manual|critical) )*"
+    r"|(?:everything|all)(?: is| are)?(?: now)? (?:unblocked|clear|done|resolved|fine|good)|not blocked"
+    r"|no (?:(?:open|active|current|pending|known|outstanding|new|human|user|owner|manual|critical"
+    r"|other|more|further) )*"
     r"(?:blockers?|(?:action )?items?|actions?|tasks?|issues?|entries|concerns?|requests?|questions?))"
     r"(?: (?:yet|now|currently|open|active|pending|outstanding|known|identified|recorded|reported|here"
     r"|needed|required|blocking|blocked|waiting|remaining|left|today|so far|right now|to do|to report"
@@ -43,7 +45,13 @@ _NOTHING = re.compile(
 _ALL_CLEAR = re.compile(
     r"(?:(?:\w+ )?status: \W*)?(?:there (?:is|are) )?(?:all clear|none (?:for|in|as of|from)"
     r"|no (?:[\w-]+ ){0,3}(?:blockers|(?:action|input|item|task|step)s? (?:\w+ ){0,2}(?:need|requir|pend)\w+)"
-    r"|no(?:thing|body) (?:\w+ ){0,2}(?:need|requir|block|wait|pend)\w+)\b(?!.*\b(?:but|except|other)\b)",
+    r"|no(?:thing|body) (?:\w+ ){0,2}(?:need|requir|block|wait|pend)\w+)\b(?!.*\b(?:but|except|other)\b)"
+    r"(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_HARMLESS = re.compile(
+    r"(?:[\W\d_]|\b(?:as|at|for|from|in|of|is|are|the|this|you|right|now|today|week|time|present|moment|loop"
+    r"|milestone|phase|all|everything|clear|done|resolved|unblocked|last|checked|updated|utc)\b)*+",
     re.IGNORECASE,
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -75,12 +83,17 @@ def is_blank(text: str) -> bool:
 
 
 def is_placeholder(text: str, *, alone: bool = False) -> bool:
-    """Whether this says that there is nothing. With `alone`, whether it says no more than that."""
+    """Whether this starts by saying that there is nothing. With `alone`, whether it says no more."""
     words = undecorated(text)
-    if not alone and _ALL_CLEAR.match(words):
-        return True
-    found = _NOTHING.fullmatch(words)
+    found = _NOTHING.fullmatch(words) or (not alone and _ALL_CLEAR.match(words))
     return not words or bool(found and (not alone or is_blank(found["rest"])))
+
+
+def is_all_clear(text: str) -> bool:
+    """Whether it surely asks for nothing, which "None, except the refund" does not."""
+    words = undecorated(text)
+    found = _NOTHING.fullmatch(words) or _ALL_CLEAR.match(words)
+    return not words or bool(found and _HARMLESS.fullmatch(found["rest"]))
 
 
 def impact(text: str) -> str | None:

@@ -5,8 +5,11 @@ import sys
 
 import pytest
 
-from blocker_client.statefile.model import StateFileError
-from tests.client.statefile.reading import HEADING, queue_of
+from blocker_client.statefile.marker import digest
+from blocker_client.statefile.model import Queue, StateFileError
+from blocker_client.statefile.reader import read_queue
+from blocker_client.statefile.source import Source
+from tests.client.statefile.reading import HEADING, actions, queue_of
 
 KINDS = {
     "handbook": (
@@ -55,9 +58,18 @@ def test_each_kind_of_file_reads_whole_and_syncs_to_just_its_rows(kind, file, bl
 
 
 @pytest.mark.parametrize("heading", ["What's blocked", "Currently blocked", "What are we waiting for?"])
-def test_a_heading_that_asks_what_is_blocked_is_a_queue_beside_a_labelled_one(heading):
-    queue = queue_of(f"**Needs human:**\n- Sign\n\n## {heading}\n- The key\n")
-    assert {entry.action for entry in queue.entries} == {"Sign", "The key"}
+def test_a_loose_heading_is_a_queue_only_if_there_is_no_other(heading):
+    loose = f"## {heading}\n- The key\n"
+    assert actions(loose) == ["The key"]
+    for real in ("**Needs human:**\n- Sign\n\n", f"{HEADING}- Sign\n\n"):
+        assert actions(real + loose) == ["Sign"]
+        assert sorted(actions(f"{real}{loose}### Needs human\n- Pay\n")) == ["Pay", "Sign"]
+
+
+def test_a_row_that_was_filed_under_a_loose_heading_stays_one(file, blockers):
+    file.write("## What's blocked\n- The key\n").sync()
+    file.write(f"{file.text}\n{HEADING}- Sign\n")
+    assert len(file.sync_twice().rows) == len(blockers()) == 2
 
 
 def test_the_sections_beside_current_blockers_are_a_handbook():
@@ -120,3 +132,122 @@ def test_a_first_sync_of_many_rows_asks_at_a_terminal(
     assert ("Sign form K" in said, len(blockers())) == (bool(typed), filed)
     if filed:
         assert "[y/N]" not in file.sync().stderr
+
+
+TABLE = "| Action | Impact |\n|---|---|\n| Pay | HIGH |\n"
+HEDGED = [
+    "Nothing ships pending your approval of the release",
+    "All clear signal needed from legal",
+    "No blockers, but please add the Stripe key",
+    "None, except that you must approve the refund",
+]
+
+
+@pytest.mark.parametrize("text", HEDGED)
+def test_an_item_with_a_box_is_no_all_clear(text):
+    assert actions(f"{HEADING}- [ ] {text}\n") == [text]
+
+
+@pytest.mark.parametrize("shape", ["- {}", "\n{}", "\n### {}", "\n| Action |\n|---|\n| {} |"])
+def test_a_doubtful_all_clear_is_skipped_aloud_and_withdraws_nothing(file, blockers, shape):
+    file.write(f"{HEADING}- Sign\n- Refund\n").sync()
+    for text in HEDGED:
+        file.replace(file.line("Refund"), shape.format(text))
+        assert any(text in warning for warning in file.sync().warnings)
+        assert [row.status for row in blockers()] == ["open", "open"]
+
+
+@pytest.mark.parametrize("text", ["- None", "- No blockers (checked 2026-05-01)", "None for this milestone."])
+def test_a_sure_all_clear_withdraws_in_silence(file, blockers, text):
+    file.write(f"{HEADING}- Sign\n").sync()
+    assert file.write(f"{HEADING}{text}\n").sync().warnings == []
+    assert blockers()[0].status == "closed"
+
+
+def test_each_asking_label_is_a_request_of_its_own(file, blockers):
+    asks = ["Need: a Stripe key", "Approval required: delete the bucket", "Question: which region?"]
+    assert actions(HEADING + "".join(f"- {ask}\n" for ask in asks)) == asks
+    file.write(f"{HEADING}- Action: Renew the cert\n- Status: open\n- Needed by: Friday\n").sync()
+    file.insert("- Request: refund order 12", after="Friday")
+    file.sync_twice()
+    assert [row.action for row in blockers()] == ["Renew the cert", "Request: refund order 12"]
+
+
+def test_what_an_earlier_release_skipped_stays_skipped():
+    notes = ["Notes are kept by Ana", "Notes go\n  in the wiki"]
+    text = f"{HEADING}{TABLE}\n" + "".join(f"- {note}\n" for note in notes)
+    queue = Queue(known_asides=frozenset(digest(" ".join(note.split())) for note in notes))
+    assert [row.action for row in read_queue(Source(text.encode()), "STATE.md", queue).entries] == ["Pay"]
+
+
+def test_a_new_box_does_not_file_the_notes_beside_it(file, blockers):
+    file.write(f"{HEADING}- Sign\n\n### Stripe\n- It is in test mode\n").sync()
+    file.insert("- [ ] Verify the account", after="test mode")
+    file.sync_twice()
+    assert [row.action for row in blockers()] == ["Sign", "Verify the account"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"), [("The live key is still missing", "open"), ("Last checked: 09:00", "closed")]
+)
+def test_a_newly_skipped_item_holds_withdrawals_if_it_is_in_doubt(file, blockers, text, status):
+    file.write(f"{HEADING}- Sign\n\n### Stripe\n- Add the live key\n").sync()
+    file.replace(file.line("live key"), f"- {text}")
+    file.sync()
+    file.sync_twice()
+    assert [row.status for row in blockers()] == ["open", status]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_label_over_a_sentence_does_not_reach_the_table_below(gap):
+    assert actions(f"{HEADING}Some context:{gap}the landlord is away.\n\n{TABLE}") == ["Pay"]
+
+
+def test_a_row_added_to_a_skipped_table_is_reported(file):
+    file.write(f"{HEADING}- Sign\n\nExample:\n\n{TABLE}").sync()
+    file.insert("| Renew the cert | HIGH |", after="Pay")
+    (warning,) = file.sync().warnings
+    assert "Renew the cert" in warning
+
+
+@pytest.mark.parametrize(
+    "heading", ["## What I'm doing meanwhile", "## After you finish", "### Next steps for the agent"]
+)
+@pytest.mark.parametrize("body", ["Not much.", "- Run the tests", "1. Go to the site", "Status: busy"])
+def test_the_agents_own_plans_are_no_rows(heading, body):
+    queue = queue_of(f"# Actions\n## Open\n- Sign\n\n{heading}\n{body}\n", "HUMAN_ACTIONS.md")
+    assert [row.action for row in queue.entries] == ["Sign"]
+    assert '"- [ ] ACTION" at the top of the file' in queue.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| — | _(no other items)_ | |",
+        "\n- Everything is unblocked",
+        "\n- Last checked: 2026-12-29 09:00",
+        "\n- Previously: waiting on API key (received 12/20)",
+        "\n- None of the above is urgent",
+        "\n- Note that rows are sorted by impact",
+        "\n**FYI (no action needed)**\n- Backups moved to Friday",
+    ],
+)
+def test_a_remark_is_no_row(text):
+    assert actions(f"## Blockers\n| # | Action | Impact |\n|---|---|---|\n| 1 | Pay | |\n{text}\n") == ["Pay"]
+
+
+@pytest.mark.parametrize("form", ["### {}", "**{}**", "**{}:**"])
+def test_a_bold_label_works_as_a_heading_does(form):
+    queue = queue_of(f"{HEADING}{form.format('High priority')}\n- The key\n")
+    assert ([(row.action, row.impact) for row in queue.entries], queue.warnings) == (
+        [("The key", "HIGH")],
+        [],
+    )
+    assert actions(f"{HEADING}- Sign\n\n{form.format('Hosting')}\n- DNS is slow\n") == ["Sign"]
+
+
+def test_an_impact_that_cannot_be_read_is_reported_once(file):
+    file.write(f"{HEADING}{TABLE}| Sign | 🔴 |\n| Ring | — |\n| Book | Delays the launch |\n")
+    (warning,) = file.sync().warnings
+    assert 'the impact "🔴"' in warning
+    assert file.sync().warnings == []
