@@ -221,7 +221,7 @@ class Pulse(BaseModel):
         description="The names in `waits_on` that no agent of your project beats under."
     )
     advice: list[str]
-    gone: list[str] = Field([], description="Those in `upstream` that were forgotten or revoked, if any.")
+    gone: list[str] = Field([], description="Those in `upstream` that are forgotten, revoked or stopped.")
     restarted_by: str = Field("", description="For a stopped job: who has restarted it, once someone has.")
 
 
