@@ -7,7 +7,7 @@ import logging
 import os
 import uuid
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Unpack
 
 from blocker_client import filing, older_inbox, pictures, settings
@@ -97,12 +97,19 @@ class Client:
         item: str | None = None,
         agent: str | None = None,
         limit: int | None = None,
+        filed_from: datetime | None = None,
+        filed_before: datetime | None = None,
     ) -> builtins.list[Row]:
-        """Rows in triage order, across all pages. `status` is one, several, or `all`."""
+        """Rows in triage order, across all pages. `status` is one, several, or `all`.
+
+        The two times need a zone, and an inbox of version 0.1 ignores them.
+        """
         query = {
             "status": status if isinstance(status, str) else ",".join(status),
             "item": item,
             "agent": agent,
+            "filed_from": filed_from.isoformat() if filed_from else None,
+            "filed_before": filed_before.isoformat() if filed_before else None,
         }
         rows: dict[int, Row] = {}  # by id, since a row can move to a later page while we read
         cursor = None

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from inbox.api import schemas
 from inbox.api.auth import AgentRequest, AgentToken, AnyRequest, PersonRequest, PersonToken
@@ -48,6 +48,8 @@ class Listing(BaseModel):
     item: str = ""
     agent: str = Field("", description="`atlas` for all its instances, or `atlas/worktree-3`.")
     assignee: str = Field("", description="A person's name, or `me`.")
+    filed_from: AwareDatetime | None = Field(None, description="Only rows filed then or later.")
+    filed_before: AwareDatetime | None = Field(None, description="Only rows filed before then.")
     limit: int = Field(50, ge=1, description=f"Clamped to {MAX_LIMIT}.")
     cursor: str = ""
 
@@ -79,7 +81,7 @@ def list_blockers(request: AnyRequest, query: Query[Listing]) -> HttpResponse:
     """In triage order. An agent sees its own rows; a person sees all."""
     statuses = read_typed(read_statuses, query.status or "open", what="`status`", field="status")
     filters, limit = (
-        query.model_dump(include={"item", "agent", "assignee", "cursor"}),
+        query.model_dump(exclude={"status", "limit"}),
         min(query.limit, MAX_LIMIT),
     )
     found, following = page_of_blockers(request.auth, statuses=statuses, limit=limit, **filters)

@@ -1,6 +1,7 @@
 """The base of every request body, and how its faults are put into words."""
 
 import hashlib
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
@@ -8,11 +9,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from inbox.core.errors import Invalid
 from inbox.core.masking import mask, mask_credentials
-from inbox.core.text import cut, one_line, shorten, visible, without_blank_ends
+from inbox.core.text import byte_length, cut, join_ends, one_line, shorten, visible, without_blank_ends
 
 MAX_ID = 2**63 - 1
 MAX_LABEL = 255
 MAX_EVIDENCE_BYTES = 16 * 1024
+_MARGIN = 8 * 1024  # characters: more than a private key has
+# With both letters and digits, it may be the rest of a still longer secret.
+_RUN_OF_A_KEY = re.compile(r"(?=\S{0,200}\d)(?=\S{0,200}[A-Za-z])[\w+/=.-]+", re.ASCII)
 
 _PLAIN_WORDS = {
     "missing": "is required",
@@ -63,8 +67,15 @@ def up_to(limit: int, *, required: bool = False, keep_indent: bool = False) -> A
 
 
 def evidence(text: str, *, masking: Callable[[str], str] = mask) -> str:
-    """An agent's long text as it is stored. It is masked first, so that a cut cannot split a secret."""
-    return cut(masking(visible(text)), MAX_EVIDENCE_BYTES)
+    """An agent's long text as it is stored. Only its two ends are kept, so only those are masked."""
+    text, window = visible(text), MAX_EVIDENCE_BYTES // 2 + _MARGIN
+    if len(text) <= 2 * window:
+        return cut(masking(text), MAX_EVIDENCE_BYTES)
+    # Half a secret has lost its shape or its name, so what lies next to the cut is dropped after masking.
+    head, tail = masking(text[:window])[:-_MARGIN], masking(text[-window:])
+    run = _RUN_OF_A_KEY.match(tail)
+    tail = tail[max(_MARGIN, run.end() if run else 0) :]
+    return join_ends(head, tail, size=byte_length(text), limit_bytes=MAX_EVIDENCE_BYTES)
 
 
 def label(text: str, *, masking: Callable[[str], str] = mask) -> str:

@@ -105,17 +105,23 @@ def cut(text: str, limit_bytes: int) -> str:
 
     Mask secrets first: half a key no longer has the shape by which it is known.
     """
-    data = text.encode(errors="surrogatepass")
-    if len(data) <= limit_bytes:
-        return text
-    room = limit_bytes - len(_cut_marker(len(data)))
+    size = byte_length(text)
+    return text if size <= limit_bytes else join_ends(text, text, size=size, limit_bytes=limit_bytes)
+
+
+def join_ends(head: str, tail: str, *, size: int, limit_bytes: int) -> str:
+    """As `cut`, given only the two ends of a text that had `size` bytes."""
+    start, end = (each.encode(errors="surrogatepass") for each in (head, tail))
+    room = limit_bytes - len(_cut_marker(size))
     if room < 0:
-        kept = data[: _character_start(data, max(limit_bytes, 0), step=-1)]
-    else:
-        head_end = _character_start(data, room // 2, step=-1)
-        tail_start = _character_start(data, len(data) - (room - head_end), step=1)
-        kept = data[:head_end] + _cut_marker(tail_start - head_end) + data[tail_start:]
-    return kept.decode(errors="surrogatepass")
+        return start[: _character_start(start, max(limit_bytes, 0), step=-1)].decode(errors="surrogatepass")
+    start = start[: _character_start(start, room // 2, step=-1)]
+    end = end[_character_start(end, max(0, len(end) - (room - len(start))), step=1) :]
+    return (start + _cut_marker(size - len(start) - len(end)) + end).decode(errors="surrogatepass")
+
+
+def byte_length(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))
 
 
 def _cut_marker(size: int) -> bytes:

@@ -13,9 +13,11 @@ from starlette.types import Receive, Scope
 
 from inbox.api.parking import PARK_HEADER, RESUMED, awaited_row, read_park_header
 from inbox.blockers.rules.bodies import MAX_WAIT_SECONDS
+from inbox.core.authentication import charging_for_time
 from inbox.core.connection import close_if_unusable, is_outage, reset_connection
 from inbox.operations.monitoring import WAITERS_HERE
 from inbox.serving import wsgi
+from inbox.serving.bodies import SMALL_BYTES
 from inbox.serving.waits import WaitOutcome, Waits
 
 Result = TypeVar("Result")
@@ -33,6 +35,8 @@ class Dispatcher:
         self.parking = ThreadPoolExecutor(1, thread_name_prefix="parking")
         # SQLite has one writer, and each commit empties the other connections' page caches.
         self.filing = ThreadPoolExecutor(1, "filing") if connection.vendor == "sqlite" else self.general
+        # A large body may take seconds to mask. On a thread of their own, those delay only each other.
+        self.bulky = ThreadPoolExecutor(1, thread_name_prefix="bulky")
         self._waits, self._handler, self.queued_waits = waits, WSGIHandler(), 0
 
     async def run(self, work: Callable[[], Result]) -> Result:
@@ -67,6 +71,8 @@ class Dispatcher:
 
     async def _call(self, scope: Scope, body: bytes, environ: dict[str, Any]) -> wsgi.Reply:
         pool = self.filing if (scope["method"], scope["path"]) == _FILING else self.general
+        if len(body) > SMALL_BYTES and scope["path"].startswith("/api/"):
+            pool = self.bulky
         return await asyncio.wrap_future(wsgi.submit(self._django, pool, scope, body, environ))
 
     async def _begin_wait(
@@ -106,7 +112,8 @@ def _disconnection(receive: Receive) -> Iterator[asyncio.Future[Any]]:
 def _with_a_live_connection(work: Callable[[], Result]) -> Result:
     close_if_unusable()
     try:
-        return work()
+        with charging_for_time():
+            return work()
     except Exception as error:
         if is_outage(error):
             reset_connection()

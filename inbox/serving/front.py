@@ -13,12 +13,13 @@ from django.db import Error
 from starlette.types import Message, Receive, Scope, Send
 
 from inbox.config import current
-from inbox.core.errors import TooLarge
+from inbox.core.errors import Refused
 from inbox.core.state import last_run
 from inbox.engine.scheduler import Scheduler
 from inbox.models import LastRun
 from inbox.operations.metrics import WAITERS_REPORTED_EVERY, report_waiters
 from inbox.serving import wsgi
+from inbox.serving.bodies import BodyReader
 from inbox.serving.dispatch import Dispatcher
 from inbox.serving.listening import stop_with_the_parent
 from inbox.serving.waits import Waits
@@ -30,6 +31,7 @@ class Front:
     def __init__(self, *, scheduler: Scheduler | None) -> None:
         self.waits = Waits()
         self.dispatcher = Dispatcher(self.waits)
+        self._bodies = BodyReader(self.dispatcher.run)
         self._scheduler = scheduler
         self._reported = 0
         self._stopped = asyncio.Event()
@@ -41,11 +43,11 @@ class Front:
             return await self._lifespan(receive, send)
         scope = _as_the_public_sees_it(scope)
         try:
-            body = await wsgi.read_body(scope, receive)
-            if scope["path"] == "/mcp":
-                return await self._call_mcp(scope, body, receive, send)
-            reply = await self.dispatcher.reply_to(scope, body, receive)
-        except TooLarge as refusal:
+            async with self._bodies.read(scope, receive) as body:
+                if scope["path"] == "/mcp":
+                    return await self._call_mcp(scope, body, receive, send)
+                reply = await self.dispatcher.reply_to(scope, body, receive)
+        except Refused as refusal:
             reply = wsgi.refusal_reply(refusal)
         except wsgi.ClientLeft:
             return None

@@ -14,17 +14,13 @@ from typing import Any, cast
 from a2wsgi.wsgi import build_environ
 from starlette.types import Receive, Scope, Send
 
-from inbox.api.attachments import UPLOAD_PATH
-from inbox.blockers.rules.pictures import MAX_PICTURE_BYTES, picture_too_large
 from inbox.core.errors import Refused
-from inbox.core.json_body import MAX_BODY_BYTES, PROBLEM_TYPE, problem_body, too_large
+from inbox.core.json_body import PROBLEM_TYPE, problem_body
 
 Wsgi = Callable[[Any, Any], Iterable[bytes]]
 Headers = list[tuple[bytes, bytes]]
 
 _PIECE_BYTES = 128 * 1024
-# A client that is cut off while it is still sending sees a broken connection instead of our 413.
-_DRAINED_AT_MOST = 32 * MAX_BODY_BYTES
 
 
 class ClientLeft(Exception):
@@ -85,46 +81,12 @@ class Reply:
 def refusal_reply(refusal: Refused) -> Reply:
     body = problem_body(refusal)
     headers = [(b"content-type", PROBLEM_TYPE.encode()), (b"content-length", b"%d" % len(body))]
+    headers += [(name.lower().encode(), value.encode()) for name, value in refusal.headers.items()]
     return Reply(refusal.status, headers, body)
-
-
-async def read_body(scope: Scope, receive: Receive) -> bytes:
-    """Raises `TooLarge` past the limit."""
-    headers = dict(scope["headers"])
-    is_upload = scope["path"].removesuffix("/") == UPLOAD_PATH
-    limit, refusal = (MAX_PICTURE_BYTES, picture_too_large) if is_upload else (MAX_BODY_BYTES, too_large)
-    declared = int(headers.get(b"content-length", 0))
-    if declared > _DRAINED_AT_MOST or (declared > limit and b"expect" in headers):
-        raise refusal()
-    if declared > limit:
-        await _drain(receive)
-        raise refusal()
-    body = bytearray()
-    while True:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise ClientLeft
-        body += message.get("body", b"")
-        if len(body) > limit:
-            if message.get("more_body"):
-                await _drain(receive)
-            raise refusal()
-        if not message.get("more_body"):
-            return bytes(body)
 
 
 def submit(app: Wsgi, pool: Executor, scope: Scope, body: bytes, extra: dict[str, Any]) -> Future[Reply]:
     return pool.submit(_call, app, pool, scope, body, extra)
-
-
-async def _drain(receive: Receive) -> None:
-    """Reads on while the client keeps sending, for half a second at most."""
-    try:
-        async with asyncio.timeout(0.5):
-            while (await receive()).get("more_body"):
-                pass
-    except TimeoutError:
-        return
 
 
 def _call(app: Wsgi, pool: Executor, scope: Scope, body: bytes, extra: dict[str, Any]) -> Reply:

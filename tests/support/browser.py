@@ -61,7 +61,9 @@ def served(front=None):
         thread.join()
         front.waits.join()
         _close_connections(front.dispatcher.general, GENERAL_THREADS)
-        for pool in {front.dispatcher.parking, front.dispatcher.filing} - {front.dispatcher.general}:
+        for pool in {front.dispatcher.parking, front.dispatcher.filing, front.dispatcher.bulky} - {
+            front.dispatcher.general
+        }:
             _close_connections(pool, 1)
 
 

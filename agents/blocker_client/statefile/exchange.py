@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
 from blocker_client.client import Client
@@ -27,6 +28,18 @@ class Exchange:
     events: list[tuple[str, Row]]
     rows: dict[int, Row | None] = field(default_factory=dict)
     away: Unreachable | None = None
+
+    def closed_on(self, days: Iterable[datetime]) -> list[Row]:
+        """Filed around these days, in any time zone. The newest first."""
+        found: dict[int, Row] = {}
+        for day in days:
+            start, end = day - timedelta(days=1), day + timedelta(days=1)
+            rows = self.client.list(status="closed", filed_from=start, filed_before=end)
+            found |= {row.id: row for row in rows}
+            if any(row.filed_at and not start <= row.filed_at < end for row in rows):
+                break  # An older inbox has sent them all.
+        self.rows.update(found)
+        return sorted(found.values(), key=lambda row: -row.id)
 
     def unclosed(self) -> list[Row]:
         # A person's token would list every agent's rows, and they would all be written into the file.

@@ -103,10 +103,9 @@ class _Run:
         links = matching.match(self.queue.entries, self.ledger, self.exchange.lookup, unclosed)
         # With neither markers nor a ledger, only the inbox knows that a dated row has had its day.
         blind = not (self.ledger.synced_before or any(link.entry.stamp.marker for link in links))
-        if blind and any(link.needs_filing and link.entry.filed for link in links):
-            closed = self.exchange.client.list(status="closed")
-            self.exchange.rows.update((row.id, row) for row in closed)
-            matching.adopt(links, sorted(closed, key=lambda row: -row.id), self.ledger)
+        if blind:
+            days = {link.entry.filed_time for link in links if link.needs_filing}
+            matching.adopt(links, self.exchange.closed_on(filter(None, days)), self.ledger)
         return links
 
     def _follow(self, links: list[Link]) -> None:

@@ -1,4 +1,4 @@
-"""How an agent finishes with a row: it closes it, or reports a check."""
+"""How an agent finishes with a row: it closes it, or reports a check. Text is masked before any lock."""
 
 from django.utils import timezone
 
@@ -38,8 +38,16 @@ def claim_answer(*, blocker_id: int, filer: Filer, via: Route, body: ClaimBody |
     return row
 
 
-@atomic_write
 def close_blocker(*, blocker_id: int, filer: Filer, via: Route, body: CloseBody) -> Blocker:
+    return _close(blocker_id, filer, via, body, note=evidence(body.note).strip())
+
+
+def report_check(*, blocker_id: int, filer: Filer, passed: bool, output: str, via: Route) -> Blocker:
+    return _record_check(blocker_id, filer, via, passed=passed, output=evidence(output))
+
+
+@atomic_write
+def _close(blocker_id: int, filer: Filer, via: Route, body: CloseBody, *, note: str) -> Blocker:
     if body.claim:
         row = claim_answer(blocker_id=blocker_id, filer=filer, via=via, body=body)
     else:
@@ -48,18 +56,18 @@ def close_blocker(*, blocker_id: int, filer: Filer, via: Route, body: CloseBody)
     if row.status != Status.CLOSED:
         lifecycle.mark_collected(row, via=via)
         reason = CloseReason.WITHDRAWN if row.is_open else CloseReason.ACTED
-        lifecycle.close(row, reason, by=filer, via=via, note=evidence(body.note).strip())
+        lifecycle.close(row, reason, by=filer, via=via, note=note)
     return row
 
 
 @atomic_write
-def report_check(*, blocker_id: int, filer: Filer, passed: bool, output: str, via: Route) -> Blocker:
+def _record_check(blocker_id: int, filer: Filer, via: Route, *, passed: bool, output: str) -> Blocker:
     row = lock_blocker(blocker_id, of=filer)
     if row.status == Status.CLOSED:
         return row
     # A check that failed before the agent knew of the fix may have run before the fix, so it proves nothing.
     knew_of_the_fix = row.verdict_fixes and row.collected_at is not None
-    check = {"passed": passed, "output": evidence(output), "at": timestamp(timezone.now())}
+    check = {"passed": passed, "output": output, "at": timestamp(timezone.now())}
     save_fields(row, last_check=check, checks=row.checks + 1)
     record_event(row, Event.CHECKED, by=filer, via=via, detail="passed" if passed else "failed")
     lifecycle.mark_collected(row, via=via)

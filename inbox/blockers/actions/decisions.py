@@ -11,10 +11,9 @@ from inbox.core.inputs import evidence, label, read
 from inbox.core.masking import mask
 from inbox.core.transactions import atomic_write, save_fields
 from inbox.core.vocabulary import Route
-from inbox.models import Decision, Event, Filer, Person
+from inbox.models import Decision, Event, Filer, Person, Receipt
 
 
-@atomic_write
 def record_decision(
     *, filer: Filer, body: DecisionBody, via: Route, idempotency_key: str = ""
 ) -> tuple[Decision, bool]:
@@ -26,9 +25,7 @@ def record_decision(
         detail = f"A choice that {does} is not yours to make: stop, and file a blocker."
         raise Conflict(detail, field=field, code="file_a_blocker")
     receipt = idempotency.receipt_for(idempotency_key, filer=filer, body=body)
-    if earlier_id := idempotency.earlier_result(receipt):
-        return Decision.objects.get(pk=earlier_id), False
-    decision = Decision.objects.create(
+    decision = Decision(
         agent=filer.agent,
         instance=filer.instance,
         chose=mask(body.chose),
@@ -38,6 +35,14 @@ def record_decision(
         costly_to_undo=body.costly_to_undo,
         created_at=timezone.now(),
     )
+    return _store(decision, receipt, filer, via)
+
+
+@atomic_write
+def _store(decision: Decision, receipt: Receipt | None, filer: Filer, via: Route) -> tuple[Decision, bool]:
+    if earlier_id := idempotency.earlier_result(receipt):
+        return Decision.objects.get(pk=earlier_id), False
+    decision.save()
     record_event(None, Event.DECISION, by=filer, via=via, detail=f"recorded decision {decision.pk}")
     idempotency.save_receipt(receipt, decision.pk)
     return decision, True

@@ -6,7 +6,7 @@ from typing import Any
 from inbox import hooks
 from inbox.blockers.actions import approvals, attachments, lifecycle
 from inbox.blockers.actions.locking import lock_blocker
-from inbox.blockers.queries.blockers import earlier_questions
+from inbox.blockers.queries.blockers import earlier_questions, get_blocker
 from inbox.blockers.queries.digest_key import digest_key
 from inbox.blockers.queries.people import read_approvers
 from inbox.blockers.rules import drafts, filing, options
@@ -29,17 +29,32 @@ _PART_NAMES = {
 }
 
 
-@atomic_write
 def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -> tuple[Blocker, str]:
     """The row, and the digest that it had before.
 
     Unlike a repeat, an edit can lower impact and urgency. What a person has set still stands.
     """
-    row = lock_blocker(blocker_id, of=filer)
+    while True:
+        # Masking may be slow, so the edit is worked out before the lock, and again if the question has moved.
+        before = _require_editable(get_blocker(blocker_id, reader=filer)).question(digest_key())
+        edited = _edited(before, body, filer)
+        if row := _store_edit(blocker_id, before, edited, body, filer, via):
+            return row, before.digest if edited.digest != before.digest else _digest_before_a_retry(row, body)
+
+
+def _require_editable(row: Blocker) -> Blocker:
     if not row.is_open:
         raise Conflict(f"{row} is {row.status}, so it cannot be edited. File a new blocker.", code="not_open")
-    given, before = body.model_fields_set, row.question(digest_key())
-    edited = _edited(before, body, filer)
+    return row
+
+
+@atomic_write
+def _store_edit(
+    blocker_id: int, before: Question, edited: Question, body: EditBody, filer: Filer, via: Route
+) -> Blocker | None:
+    row, given = _require_editable(lock_blocker(blocker_id, of=filer)), body.model_fields_set
+    if row.question(before.digest_key) != before:
+        return None
     if edited != before:
         if edited.digest == before.digest:
             what = "its links" if edited.links != before.links else "its spacing"
@@ -51,7 +66,7 @@ def edit_blocker(*, blocker_id: int, body: EditBody, filer: Filer, via: Route) -
         lifecycle.set_impact(row, body.impact, by=filer, via=via)
     if "urgent" in given and body.urgent != row.urgent and not row.urgent_set_by_person:
         lifecycle.set_urgent(row, body.urgent, by=filer, via=via)
-    return row, before.digest if edited.digest != before.digest else _digest_before_a_retry(row, body)
+    return row
 
 
 def _digest_before_a_retry(row: Blocker, body: EditBody) -> str:

@@ -18,14 +18,19 @@ def set_prerequisites(blocker: Blocker, ids: Collection[int], *, filer: Filer) -
     if before == set(ids):
         return
     advisory_lock("order", blocker.agent_id)
-    known = set(Blocker.objects.filter(filer.owns, pk__in=ids).values_list("pk", flat=True))
-    if unknown := set(ids) - known:
+    theirs = Blocker.objects.filter(filer.owns, pk__in=ids).values_list("pk", "place", "status")
+    known = {pk: (place, status) for pk, place, status in theirs}
+    if unknown := set(ids) - known.keys():
         raise Invalid(f"`depends_on` names #{min(unknown)}, which is not a row of yours.", field="depends_on")
-    if _leads_to(blocker.pk, start=known):
+    is_depended_on = blocker.pk in known or blocker.dependents.exists()
+    if is_depended_on and _leads_to(blocker.pk, start=set(known)):
         raise Invalid(f"`depends_on` is circular: it leads back to this row, {blocker}.", field="depends_on")
     blocker.prerequisites.all().delete()
     Dependency.objects.bulk_create(Dependency(blocker=blocker, prerequisite_id=other) for other in known)
-    reorder(blocker, also=before)
+    # The usual new link of a chain stands below the others already, and so moves no row.
+    lifts = any(place >= blocker.own_place and status == Status.OPEN for place, status in known.values())
+    if before or is_depended_on or lifts:
+        reorder(blocker, also=before)
 
 
 def reorder(blocker: Blocker, *, also: Iterable[int] = ()) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
@@ -56,6 +57,8 @@ def page_of_blockers(
     item: str,
     agent: str,
     assignee: str,
+    filed_from: datetime | None,
+    filed_before: datetime | None,
     limit: int,
     cursor: str,
 ) -> tuple[list[Blocker], str | None]:
@@ -69,6 +72,10 @@ def page_of_blockers(
         raise Invalid("`assignee=me` needs a person's token. Give a name.", field="assignee")
     if assignee:
         rows = rows.filter(assigned_to(reader.name if assignee.strip().lower() == "me" else assignee))
+    for name, lookup, moment in (("filed_from", "gte", filed_from), ("filed_before", "lt", filed_before)):
+        if moment and not 1 < moment.year < 9999:
+            raise Invalid(f"`{name}` lies outside the calendar.", field=name)
+        rows = rows.filter(**{f"filed_at__{lookup}": moment}) if moment else rows
     if cursor:
         position = _CURSOR.fullmatch(cursor)
         if position is None:

@@ -18,6 +18,7 @@ MAX_ACTION = 1000
 MAX_NOTE = 4000
 MAX_DEPENDENCIES = 50
 MAX_WAIT_SECONDS = 50
+_ATTEMPTS_READ_AT_EACH_END = 500
 
 
 def _one_of(words: type[StrEnum]) -> WithJsonSchema:
@@ -146,7 +147,9 @@ class FilingBody(EditBody):
 
     action: Action = Field(description="What a person must do or decide, in at most 1,000 characters.")
     attempted: list[Annotated[AttemptBody, _text_as("command", AttemptBody)]] = Field(
-        default_factory=list, description="What you tried. Past 20 entries or 16 KB a text, it is cut."
+        default_factory=list,
+        fail_fast=True,
+        description="What you tried. Past 20 entries or 16 KB a text, it is cut.",
     )
     assignee: Label = Field("", description="The person it is for. By default, your owner.")
     key: Label = Field("", description="Filings with the same key are one row.")
@@ -157,6 +160,14 @@ class FilingBody(EditBody):
         default_factory=list, max_length=MAX_DEPENDENCIES, description="Your rows that must be settled first."
     )
     filed_at: Label = Field("", description="A past date or time in ISO 8601, for imports.")
+
+    @field_validator("attempted", mode="before")
+    @classmethod
+    def _only_the_ends(cls, attempts: Any) -> Any:
+        """Far fewer are stored. The idempotency key of a request counts all that are read."""
+        if not isinstance(attempts, list) or len(attempts) <= 2 * _ATTEMPTS_READ_AT_EACH_END:
+            return attempts
+        return attempts[:_ATTEMPTS_READ_AT_EACH_END] + attempts[-_ATTEMPTS_READ_AT_EACH_END:]
 
 
 class CheckBody(Input):

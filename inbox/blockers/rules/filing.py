@@ -16,6 +16,7 @@ from inbox.blockers.rules.order import EARLIEST
 from inbox.blockers.rules.question import Question
 from inbox.core.errors import Invalid
 from inbox.core.inputs import MAX_EVIDENCE_BYTES, Input, evidence, label, shown_name
+from inbox.core.text import byte_length
 
 MAX_ATTEMPTS = 20
 _CLOCK_SKEW = timedelta(minutes=10)
@@ -142,7 +143,7 @@ def _attempts(given: Sequence[AttemptBody]) -> list[Attempt]:
 
 def _cut_advice(body: FilingBody) -> list[str]:
     def too_long(text: str) -> bool:
-        return len(text.encode(errors="surrogatepass")) > MAX_EVIDENCE_BYTES
+        return byte_length(text) > MAX_EVIDENCE_BYTES
 
     advice = []
     if len(body.attempted) > MAX_ATTEMPTS:

@@ -1,0 +1,126 @@
+"""No request costs out of proportion to what is kept of it, and none does slow work under a lock."""
+
+import random
+import string
+
+import pytest
+from django.db import connection
+from pydantic import ValidationError
+
+from inbox.blockers.actions import editing
+from inbox.blockers.rules.bodies import FilingBody
+from inbox.core import authentication, masking
+from inbox.core.errors import TooMany
+from inbox.core.inputs import MAX_EVIDENCE_BYTES, evidence
+from inbox.core.text import cut
+from inbox.models import Blocker
+from tests.core.test_masking import BEGIN, END
+from tests.support.callers import problem
+from tests.support.work import database_work
+
+HALF = MAX_EVIDENCE_BYTES // 2
+
+
+def test_a_long_list_of_faults_gives_one_error_and_a_long_good_one_keeps_its_ends(agent):
+    with pytest.raises(ValidationError) as refusal:
+        FilingBody.model_validate({"action": "a", "attempted": [1] * 500_000})
+    assert refusal.value.error_count() == 1
+    row = agent.files("a", attempted=[str(number) for number in range(50_000)])
+    assert [int(each["command"]) for each in row.attempted] == [*range(10), *range(49_990, 50_000)]
+
+
+@pytest.mark.parametrize("unit", ["served /items/17 in 12 ms\n", "é語😀 ", "x"])
+def test_only_the_ends_of_a_long_text_are_masked_and_it_is_cut_as_before(unit):
+    text, sizes = unit * (1_000_000 // len(unit)), []
+    kept = evidence(text, masking=lambda part: sizes.append(len(part)) or part)
+    assert (kept, sum(sizes)) == (cut(text, MAX_EVIDENCE_BYTES), 2 * MAX_EVIDENCE_BYTES)
+
+
+def test_no_cut_leaves_a_piece_of_a_secret_wherever_it_falls():
+    chance = random.Random(1)
+
+    def noise(length):
+        return "".join(chance.choices(string.ascii_letters + string.digits, k=length))
+
+    for _ in range(150):
+        value = noise(chance.choice([40, 3000, 20_000]))
+        lines = "\n".join(value[at : at + 64] for at in range(0, min(len(value), 3000), 64))
+        secret = chance.choice([f"DB_PASSWORD={value}", f"ghp_{value}", f"{BEGIN}\n{lines}\n{END}"])
+        # Other secrets shrink when they are masked, and so draw the edge of the window into what is kept.
+        filler = chance.choice(["all is well\n", f"TOKEN={noise(300)}\n"])
+        near = max(0, chance.choice([HALF, 2 * HALF]) - chance.randrange(len(secret)))
+        parts = [(filler * 2000)[:near].rpartition("\n")[0], secret, "all is well\n" * 4000]
+        kept = evidence("\n".join(parts[:: chance.choice([1, -1])]))
+        assert not any(value[at : at + 8] in kept for at in range(0, len(value) - 8, 8))
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "/blockers", {"action": "b", "attempted": ["MARK"], "missing": "MARK"}),
+        ("PATCH", "/blockers/{}", {"missing": "MARK", "body": "MARK"}),
+        ("POST", "/blockers/{}/checks", {"passed": False, "output": "MARK"}),
+        ("POST", "/blockers/{}/close", {"note": "MARK"}),
+        ("POST", "/blockers/{}/messages", {"text": "MARK"}),
+        ("POST", "/decisions", {"chose": "a", "rejected": "b", "why": "MARK"}),
+    ],
+)
+def test_text_is_masked_outside_any_transaction(agent, monkeypatch, method, path, body):
+    row, depths, mask_once = agent.files("a"), [], masking._mask_once
+
+    def noting(text, keep_names):
+        depths.extend([len(connection.atomic_blocks)] * (text == "MARK"))
+        return mask_once(text, keep_names)
+
+    monkeypatch.setattr(masking, "_mask_once", noting)
+    assert agent.request(method, path.format(row.id), json=body).is_success
+    assert set(depths) == {len(connection.atomic_blocks)}
+
+
+def test_an_edit_that_another_overtakes_is_worked_out_again(agent, monkeypatch):
+    row, store = agent.files("Pay", kind="policy", missing="40"), editing._store_edit
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(editing, "_store_edit", store)
+        agent.edits(row, item="INV-7")
+        return store(*arguments)
+
+    monkeypatch.setattr(editing, "_store_edit", overtaken)
+    edited = agent.edits(row, missing="50")
+    assert (edited.item, edited.missing, edited.revision) == ("INV-7", "50", 3)
+
+
+def test_costly_requests_use_up_their_own_tokens_minute_and_no_other(agent, new_agent, clock, monkeypatch):
+    spent = iter(range(0, 1000, 4))
+    monkeypatch.setattr(authentication.time, "thread_time", lambda: next(spent))
+    for _ in range(2):
+        with authentication.charging_for_time():
+            authentication.admit(agent.token)
+    with pytest.raises(TooMany, match="costly") as refusal:
+        authentication.admit(agent.token)
+    assert new_agent("other").files("Fine").id
+    clock.skip(seconds=refusal.value.retry_after)
+    assert agent.files("Later").id
+
+
+def test_the_hundredth_link_of_a_chain_costs_what_the_tenth_does(agent):
+    rows, work = [agent.files("Step 0")], []
+
+    def add():
+        rows.append(agent.files(f"Step {len(rows)}", depends_on=[rows[-1].id]))
+
+    for link in range(1, 101):
+        work.append(database_work(add) if link in (10, 100) else add())
+    assert work[99] < 2 * work[9] + 800  # The limit on open rows counts them.
+    last = agent.files("Urgent end", depends_on=[rows[-1].id], impact="CRITICAL")
+    assert list(Blocker.objects.order_by("place").values_list("pk", flat=True)) == [
+        r.id for r in (*rows, last)
+    ]
+
+
+def test_a_list_can_be_held_to_a_period(agent):
+    rows = [agent.files(f"Day {day}", filed_at=f"2026-05-{day}T00:00:00Z") for day in (10, 11, 12)]
+    period = {"filed_from": "2026-05-11T02:00:00+02:00", "filed_before": "2026-05-12T00:00:00Z"}
+    assert [row.id for row in agent.lists(**period)] == [rows[1].id]
+    for bad in ("2026-05-11T00:00:00", "0001-01-01T00:00:00+14:00", "soon"):
+        assert problem(agent.get("/blockers", filed_from=bad)) == (422, "filed_from")
