@@ -25,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
         raise SettingsError("No token was given. Pipe it in, or set BLOCKER_TOKEN.")
     client = Client(url, token)
     who = confirm_agent(client)
-    say(f"Signed in to {url}{who}. Saved in {settings.save_login(client.settings)}.")
+    outcome = f"Signed in to {url}{who}" if who else f"The login for {url} is untested"
+    say(f"{outcome}. Saved in {settings.save_login(client.settings)}.")
     return 0
 
 
