@@ -3,6 +3,7 @@
 import logging
 import os
 from typing import Any
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from celery import Celery
 from celery.beat import Scheduler, SchedulingError
@@ -15,6 +16,38 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 logger = logging.getLogger(__name__)
 
+_UNTRUSTED = "CERTIFICATE_VERIFY_FAILED"
+_HOW_TO_TRUST = (
+    " INBOX_REDIS_URL must use a name that is in the certificate."
+    " To trust a private authority, add ?ssl_ca_certs=/path/to/ca.pem to it."
+)
+
+
+def redis_trouble(error: Exception, *, otherwise: str = "") -> str:
+    """The error, with how to mend it if a certificate is at fault."""
+    return f"{error}{_HOW_TO_TRUST if _UNTRUSTED in str(error) else otherwise}"
+
+
+def _say_how_to_trust(record: logging.LogRecord) -> bool:
+    if _UNTRUSTED in record.getMessage():
+        record.msg, record.args = record.getMessage().rstrip() + _HOW_TO_TRUST, None
+    return True
+
+
+# The worker and beat report a failure to connect in Celery's own words.
+logging.getLogger("celery.worker.consumer.consumer").addFilter(_say_how_to_trust)
+logging.getLogger("celery.beat").addFilter(_say_how_to_trust)
+
+
+def _checking_certificates(url: str) -> str:
+    """Left to itself, Kombu takes any certificate. What the address says still wins."""
+    parts = urlsplit(url)
+    checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+    unsaid = {name: value for name, value in checks.items() if name not in parse_qs(parts.query)}
+    if parts.scheme != "rediss" or "ssl_cert_reqs" not in unsaid:
+        return url
+    return parts._replace(query=f"{parts.query}&{urlencode(unsaid)}".lstrip("&")).geturl()
+
 
 class Beat(Scheduler):
     """Keeps no file, since due times live in the database, and logs an outage of Redis in one line a tick."""
@@ -23,12 +56,13 @@ class Beat(Scheduler):
         try:
             self.apply_async(entry, producer=producer, advance=False)
         except SchedulingError as error:
-            logger.warning("Redis cannot be reached: %s", error)
+            logger.warning("Redis cannot be reached: %s", redis_trouble(error))
 
 
 _tick_seconds = current().tick.total_seconds()
+_broker = _checking_certificates(current().redis_url) or "memory://"
 
-app = Celery("inbox", broker=current().redis_url or "memory://", include=["inbox.engine.tasks"])
+app = Celery("inbox", broker=_broker, include=["inbox.engine.tasks"])
 app.conf.update(
     beat_schedule={
         "tick": {

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
-
 from inbox.config import Config, load
+from inbox.config.readers import database_settings
 from inbox.core.json_body import MAX_BODY_BYTES
 from inbox.core.tokens import sha256_hex
 
@@ -26,7 +25,7 @@ def _database() -> dict[str, Any]:
         "NAME": INBOX.data_dir / "inbox.sqlite3",
     }
     if INBOX.database_url:
-        database = dict(dj_database_url.parse(INBOX.database_url))
+        database = database_settings(INBOX.database_url)
     if database["ENGINE"].endswith("sqlite3"):
         # IMMEDIATE, because a transaction that reads first cannot wait for the write lock later.
         # Without secure_delete, an erased note would stay in the file's free pages.
@@ -36,9 +35,10 @@ def _database() -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         }
     else:
+        database["ENGINE"] = "inbox.core.postgresql"
         options = {
             "connect_timeout": 5,
-            "prepare_threshold": 5,  # for `core.prepared`; the ORM's own queries are never prepared
+            "prepare_threshold": 5,  # only for `core.prepared`, and not behind a pooler
             # A host that vanishes would otherwise hold a thread for a quarter of an hour.
             "keepalives_idle": 10,
             "keepalives_interval": 5,

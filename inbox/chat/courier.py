@@ -15,6 +15,7 @@ from inbox.chat.rules.buttons import read_button
 from inbox.chat.rules.cards import Card
 from inbox.chat.rules.noise import Loudness
 from inbox.config import current
+from inbox.core import reserve
 from inbox.core.courier import Send
 from inbox.core.events import record_setting
 from inbox.core.send_errors import Retryability, SendFailed
@@ -72,7 +73,7 @@ def _try(message: Message, send: Send, now: datetime, paused_until: datetime) ->
         try:
             return send()
         except SendFailed as failure:
-            health.record_failure(message.channel, message.destination, failure)
+            reserve.run(partial(health.record_failure, message.channel, message.destination, failure))
             raise
     except SendFailed as failure:
         raise _as_it_counts(message, failure, now) from None
@@ -94,7 +95,7 @@ def _words(message: Message) -> str:
 
 
 def _test(message: Message) -> str:
-    health.record(message.channel, bot_name=CLIENTS[message.channel].check())
+    reserve.run(partial(health.record, message.channel, bot_name=CLIENTS[message.channel].check()))
     return _words(message) if message.destination else ""
 
 

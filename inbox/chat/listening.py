@@ -3,11 +3,13 @@
 import logging
 import secrets
 import threading
+from functools import partial
 
 from django.db import connection
 
 from inbox.chat.actions import health
 from inbox.chat.doors import CLIENTS, LISTENERS
+from inbox.core import reserve
 from inbox.core.connection import logging_failures
 from inbox.core.send_errors import SendFailed
 
@@ -36,7 +38,7 @@ class Listener:
         while not self._stopping.is_set():
             is_ours = False
             with logging_failures(f"The listener for {self._service}"):
-                is_ours = health.hold_lease(self._service, self._name)
+                is_ours = reserve.run(partial(health.hold_lease, self._service, self._name))
             if is_ours and term is None:
                 term = _Term(self._service)
             elif term and not is_ours:
@@ -63,7 +65,7 @@ class _Term:
             pause: float = _PAUSES[min(self._failures, len(_PAUSES) - 1)]
             with logging_failures(f"The listener for {self._service}"):
                 try:
-                    health.record(self._service, bot_name=CLIENTS[self._service].check())
+                    self._record(bot_name=CLIENTS[self._service].check())
                     LISTENERS[self._service](self.ended, self._got_through)
                 except SendFailed as failure:
                     pause = failure.retry_after or _PAUSES[min(self._failures, len(_PAUSES) - 1)]
@@ -72,13 +74,16 @@ class _Term:
             self.ended.wait(pause)
         connection.close()
 
+    def _record(self, **facts: str) -> None:
+        reserve.run(partial(health.record, self._service, **facts))
+
     def _got_through(self) -> None:
         if not self._is_through:
-            health.record(self._service, listening_error="")
+            self._record(listening_error="")
         self._failures, self._is_through = 0, True
 
     def _failed(self, failure: SendFailed) -> None:
         """One lost connection is routine."""
         if self._failures and not self.ended.is_set():
             logger.warning("Nothing from %s is heard: %s", self._service, failure.reason)
-            health.record(self._service, listening_error=failure.reason)
+            self._record(listening_error=failure.reason)

@@ -4,7 +4,8 @@ import ipaddress
 import re
 from datetime import time, timedelta
 from pathlib import Path
-from urllib.parse import urlsplit, urlunsplit
+from typing import Any
+from urllib.parse import unquote, urlsplit, urlunsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import dj_database_url
@@ -39,9 +40,26 @@ def issuer(text: str) -> str:
     return text.removesuffix("/.well-known/openid-configuration").rstrip("/")
 
 
+def database_settings(url: str) -> dict[str, Any]:
+    """Django's settings for it. As in libpq, it may list hosts: `postgres://me@one:5432,two:5433/inbox`."""
+    listed = re.fullmatch(r"(\w+://(?:[^/?#]*@)?)([^/?#@]*,[^/?#@]*)(/.*)", url)
+    if not listed:
+        return dict(dj_database_url.parse(url))
+    database: dict[str, Any] = dict(dj_database_url.parse(f"{listed[1]}host{listed[3]}"))
+    servers = [urlsplit(f"//{server}") for server in listed[2].split(",")]
+    if not all(server.hostname for server in servers):
+        raise ValueError("must name each host")
+    return database | {
+        "HOST": ",".join(unquote(server.hostname or "") for server in servers),
+        "PORT": ",".join(str(server.port or 5432) for server in servers),
+        # Otherwise the first host that answers is taken, even if it is a standby.
+        "OPTIONS": {"target_session_attrs": "read-write"} | database.get("OPTIONS", {}),
+    }
+
+
 def database_url(text: str) -> str:
     try:
-        database = dj_database_url.parse(text)
+        database = database_settings(text)
     except ValueError:
         database = {}
     if not database.get("ENGINE", "").endswith((".postgresql", ".sqlite3")) or not database["NAME"]:

@@ -3,12 +3,14 @@
 import logging
 import time
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox.chat import courier as chat
+from inbox.core import reserve
 from inbox.core.connection import is_outage, reset_connection
 from inbox.core.courier import Courier, Send
 from inbox.core.send_errors import Retryability, SendFailed
@@ -69,7 +71,7 @@ def _in_channel(messages: QuerySet[Message], channel: str) -> QuerySet[Message]:
 
 def deliver(message_id: int) -> None:
     """Safe to call twice, or from two processes: only one claim succeeds."""
-    claimed = _claim(message_id)
+    claimed = reserve.run(partial(_claim, message_id))
     if claimed is None:
         return
     attempt, send = claimed
@@ -89,7 +91,7 @@ def _record_with_retries(message_id: int, attempt: int, outcome: str | SendFaile
     deadline = time.monotonic() + LEASE.total_seconds()
     while True:
         try:
-            return _record(message_id, attempt, outcome)
+            return reserve.run(partial(_record, message_id, attempt, outcome))
         except Exception as error:
             if not is_outage(error) or time.monotonic() > deadline:
                 raise

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from django.db import connection
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from inbox.chat.listening import Listener
 from inbox.config import current
+from inbox.core import reserve
 from inbox.core.connection import logging_failures
 from inbox.core.signals import work_is_due
 from inbox.core.state import last_run
@@ -48,6 +50,7 @@ class Scheduler:
         self._nudged.set()
         self._thread.join()
         self._senders.shutdown(cancel_futures=True)
+        reserve.release()
 
     def _on_nudge(self, **_: Any) -> None:
         self._nudged.set()
@@ -60,11 +63,14 @@ class Scheduler:
             tick_is_due = time.monotonic() >= next_tick
             if tick_is_due:
                 next_tick = time.monotonic() + current().tick.total_seconds()
+                reserve.keep()
             follows_up = time.monotonic() >= self._follow_up_at
             if follows_up:
                 self._follow_up_at = math.inf
             with logging_failures("The scheduler"):
-                self._work(tick_is_due=tick_is_due, nudged=nudged, follows_up=follows_up)
+                reserve.run(
+                    partial(self._work, tick_is_due=tick_is_due, nudged=nudged, follows_up=follows_up)
+                )
             self._nudged.wait(max(0.0, min(next_tick, self._follow_up_at) - time.monotonic()))
         connection.close()
 

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from celery import Task
-from celery.signals import worker_init, worker_ready
+from celery.signals import task_prerun, worker_init, worker_ready
 from django.db import connection
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
-from inbox.celery import app
+from inbox.celery import app, redis_trouble
+from inbox.core import reserve
 from inbox.core.connection import logging_failures
 from inbox.core.signals import work_is_due
 from inbox.core.state import record_run
@@ -36,7 +37,7 @@ class _CoalescingRunner:
             try:
                 self._wanted.clear()
                 with logging_failures("A worker"):
-                    self._work()
+                    reserve.run(self._work)
             finally:
                 self._running.release()
         connection.close()
@@ -79,7 +80,7 @@ def publish(task: "Task[Any, None]", *arguments: int) -> bool:
     try:
         task.apply_async(arguments, expires=_EXPIRES_SECONDS)
     except (KombuError, OSError) as error:
-        logger.warning("Redis cannot be reached: %s", error)
+        logger.warning("Redis cannot be reached: %s", redis_trouble(error))
         return False
     return True
 
@@ -97,6 +98,12 @@ def _pass_on_nudge(**_: Any) -> None:
 def _listen(**_: Any) -> None:
     """Before the pool starts, so that the children of a forking one listen too."""
     work_is_due.connect(_pass_on_nudge)
+
+
+@task_prerun.connect
+def _keep_a_reserve(task: "Task[Any, None]", **_: Any) -> None:
+    if task.name == tick.name:
+        reserve.keep()
 
 
 @worker_ready.connect

@@ -18,7 +18,7 @@ from inbox.core.errors import Refused
 from inbox.core.links import base_url, sign_on_callback_url
 from inbox.core.send_errors import SendFailed
 from inbox.core.state import inbox_state, last_run
-from inbox.engine.health import scheduler_state
+from inbox.engine.health import a_page_is_late, scheduler_state
 from inbox.models import LastRun, SignOn
 from inbox.oncall.queries.oncall import chain_at, reachable_chain
 from inbox.oncall.queries.ways import why_unreachable
@@ -62,19 +62,20 @@ def _database() -> Finding:
         return Finding("FAIL", "database", f"Cannot use {name}: {first_line_of(error)}. {mend}")
     if connection.vendor == "sqlite" and shutil.disk_usage(current().data_dir).free < _LOW_DISK_BYTES:
         return Finding("warn", "database", f"{name} has under 100 MB of disk left. Free some space.")
-    return Finding("ok", "database", name)
+    return Finding("ok", "database", name + ", through a pooler" * getattr(connection, "is_pooled", False))
 
 
 def _broker() -> Finding:
     if not current().redis_url:
         return Finding("ok", "broker", "None is needed: `serve` runs the scheduler itself.")
-    from inbox.celery import app
+    from inbox.celery import app, redis_trouble
 
     try:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
     except Exception as error:  # Kombu and Redis each raise errors of their own.
-        return Finding("FAIL", "broker", f"Cannot reach Redis: {error} Start it, or correct INBOX_REDIS_URL.")
+        trouble = redis_trouble(error, otherwise=" Start it, or correct INBOX_REDIS_URL.")
+        return Finding("FAIL", "broker", f"Cannot reach Redis: {trouble}")
     return Finding("ok", "broker", "Redis answers.")
 
 
@@ -92,6 +93,11 @@ def _scheduler() -> Finding:
         return Finding(
             "FAIL", "scheduler", f"{ticked} Nothing escalates or pages until you start {commands}."
         )
+    if a_page_is_late(now):
+        mend = (
+            "The logs of `serve` and `worker` have the cause. Check that the database has connections left."
+        )
+        return Finding("FAIL", "scheduler", f"{ticked} Yet a page is overdue. {mend}")
     return Finding("ok", "scheduler", ticked)
 
 

@@ -1,5 +1,6 @@
 """`/healthz` for probes, and `/metrics` for Prometheus."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,16 +14,18 @@ from django.views.decorators.http import require_safe
 
 from inbox.config import current
 from inbox.core.authentication import holder_of
-from inbox.core.connection import is_outage
+from inbox.core.connection import first_line_of, is_outage, reset_connection
 from inbox.core.state import last_run
 from inbox.core.tokens import bearer
-from inbox.engine.health import scheduler_state
+from inbox.engine.health import a_page_is_late, scheduler_state
 from inbox.models import LastRun, Person
 from inbox.oncall.queries.oncall import pages_by_fate
 from inbox.operations import metrics as figures
 
 if TYPE_CHECKING:
     from prometheus_client import Metric
+
+logger = logging.getLogger(__name__)
 
 # The key in the WSGI environment that holds how many agents wait on this process.
 WAITERS_HERE = "inbox.waiters"
@@ -32,14 +35,18 @@ _QUANTILES = (0.5, 0.9, 0.99)
 @login_not_required
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
+    now = timezone.now()
     try:
-        scheduler = scheduler_state(timezone.now())
+        scheduler, is_late = scheduler_state(now), a_page_is_late(now)
     except Exception as error:
         if not is_outage(error):
             raise
+        reset_connection()
+        logger.error("The database failed a health check: %s", first_line_of(error))
         return JsonResponse({"ok": False, "database": "away"}, status=503)
-    ok = scheduler != "stopped"
-    return JsonResponse({"ok": ok, "database": "ok", "scheduler": scheduler}, status=200 if ok else 503)
+    ok = scheduler != "stopped" and not is_late
+    state = {"ok": ok, "database": "ok", "scheduler": scheduler} | ({"pages": "late"} if is_late else {})
+    return JsonResponse(state, status=200 if ok else 503)
 
 
 @login_not_required

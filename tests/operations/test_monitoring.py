@@ -1,9 +1,14 @@
 import logging
 
+import pytest
 from django.db import OperationalError
+from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from inbox.core.logs import SafeFormatter
+from inbox.core.state import record_run
+from inbox.engine.tick import hurry
+from inbox.models import LastRun
 
 
 def test_health_follows_the_scheduler(client, db, clock):
@@ -12,6 +17,33 @@ def test_health_follows_the_scheduler(client, db, clock):
     clock.skip(seconds=31)
     stopped = client.get("/healthz")
     assert (stopped.status_code, stopped.json()["scheduler"]) == (503, "stopped")
+
+
+@pytest.mark.parametrize("is_queued", [False, True])
+def test_health_fails_while_a_page_is_late_though_the_scheduler_ticks(
+    client, clock, on_call, phones, agent, is_queued
+):
+    ana = on_call("ana")
+    agent.files("Unlock the account", urgent=True)
+    if is_queued:
+        hurry(timezone.now(), lambda _: None)
+
+    def health_after(seconds):
+        clock.skip(seconds=seconds)
+        record_run(LastRun.Job.TICK, at=timezone.now())
+        reply = client.get("/healthz")
+        return reply.status_code, reply.json().get("pages")
+
+    assert [health_after(50), health_after(20)] == [(200, None), (503, "late")]
+    clock.tick()
+    phones.take_one(ana)
+    assert health_after(120) == (200, None)
+
+
+def test_an_urgent_row_with_nobody_to_page_is_not_a_late_page(client, clock, agent):
+    agent.files("Unlock the account", urgent=True)
+    clock.advance(minutes=5)
+    assert client.get("/healthz").status_code == 200
 
 
 def test_metrics_need_a_token_that_is_not_an_agents(client, agent, person, configure):

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import psycopg
@@ -9,6 +10,7 @@ import pytest
 import redis
 
 from tests.proof.stack import Stack
+from tests.support.fake_slack import FakeSlack
 from tests.support.processes import eventually
 from tests.support.services import Postgres
 
@@ -46,7 +48,13 @@ def full_disk(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def shared_stack(dead_worker, full_disk, tmp_path_factory):
-    with Postgres() as postgres, Stack(tmp_path_factory.mktemp("outages"), postgres=postgres) as stack:
+    folder = tmp_path_factory.mktemp("outages")
+    with (
+        Postgres() as postgres,
+        FakeSlack() as slack,
+        Stack(folder, postgres=postgres, **slack.settings) as stack,
+    ):
+        stack.slack = slack
         yield stack
 
 
@@ -137,6 +145,68 @@ def test_with_the_database_away_callers_get_a_503_and_a_text_under_way_is_not_do
     assert table.status_code == 503
     assert agent.post("/blockers", {"action": "Later"}).status_code == 201
     assert_texted_once(stack, [row])
+
+
+def test_with_the_database_frozen_a_crowd_of_callers_gets_503s_and_the_log_says_why(stack):
+    agent, session = stack.agent(), stack.signed_in(stack.person())
+    row = agent.files("Warm up")
+    with stack.postgres.frozen(), ThreadPoolExecutor(100) as crowd:
+        filings = [crowd.submit(agent.post, "/blockers", {"action": "Frozen"}) for _ in range(90)]
+        others = [crowd.submit(session.get, "/"), crowd.submit(agent.get, f"/blockers/{row.id}?wait=50")]
+        assert stack.health() == (503, {"ok": False, "database": "away"})
+        assert {reply.result().status_code for reply in filings + others} == {503}
+    assert "PostgreSQL does not answer" in stack.web.output
+    assert "failed a health check" in stack.web.output
+    eventually(lambda: agent.post("/blockers", {"action": "Thawed"}).status_code == 201)
+
+
+def test_with_the_database_out_of_connections_pages_go_out_and_presses_are_heard(stack):
+    agent, slack = stack.agent(), stack.slack
+    user = next(slack.user_ids)
+    stack.command("user", "add", "in-slack", "--slack", user)
+    eventually(lambda: slack.is_heard)
+
+    def paged(action):
+        def filed():  # A web thread that has no connection yet answers 503.
+            reply = agent.post("/blockers", {"action": action, "urgent": True})
+            return reply.is_success and reply.json()
+
+        row = eventually(filed)
+        eventually(lambda: stack.texts_about(row))
+        return row
+
+    paged("Warm up the threads")
+    with stack.postgres.out_of_connections():
+        stack.redis.kill()
+        try:
+            by_serve = paged("Sent by serve")
+        finally:
+            stack.redis.start()
+        slack.press(user, slack.wait_for("Sent by serve", to=user), "done")
+        by_either = paged("Sent with Redis back")
+    assert agent.get(f"/blockers/{by_serve['id']}").json()["answered_by"] == "in-slack"
+    assert_texted_once(stack, [by_serve, by_either])
+
+
+def test_with_the_database_out_of_connections_the_worker_pages_by_itself(stack):
+    row = stack.agent().files("Sent by the worker")
+    stack.web.child.send_signal(signal.SIGSTOP)
+    try:
+        with psycopg.connect(stack.database_url) as database:
+            # The worker passes over a chain until it is due, which it is made once no connection is left.
+            stack.python(
+                "from datetime import timedelta; from django.utils.timezone import now; "
+                "from inbox.models import Blocker, Chain; "
+                f"rows = Blocker.objects.filter(pk={row.id}); rows.update(urgent=True); row = rows.get(); "
+                "Chain.objects.create(blocker=row, agent=row.agent, fingerprint=row.fingerprint, "
+                "created_at=now(), due_at=now() + timedelta(days=1))"
+            )
+            with stack.postgres.out_of_connections():
+                database.execute("UPDATE inbox_chain SET due_at = now() WHERE blocker_id = %s", [row.id])
+                database.commit()
+                stack.twilio.wait_for("Sent by the worker")
+    finally:
+        stack.web.child.send_signal(signal.SIGCONT)
 
 
 def test_health_fails_while_no_scheduler_can_finish_a_tick(stack):

@@ -1,5 +1,6 @@
 """PostgreSQL and Redis, started on loopback from what is installed."""
 
+import contextlib
 import glob
 import itertools
 import os
@@ -7,12 +8,14 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 
-from tests.support.processes import Process, accepts_connections, free_port
+from tests.support.processes import Process, accepts_connections, eventually, free_port
 
 # False during a test of the quick set, so that a missing mark shows even where everything is installed.
 programs_are_allowed = True
@@ -64,6 +67,47 @@ class Postgres(Process):
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    @contextlib.contextmanager
+    def frozen(self):
+        """Every process is stopped, so connections stay open and nothing is answered."""
+        server = psutil.Process(self.child.pid)
+        server.suspend()
+        children = server.children()
+        try:
+            for child in children:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    child.suspend()
+            yield
+        finally:
+            for process in (*children, server):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextlib.contextmanager
+    def out_of_connections(self):
+        """Another client takes every connection that is free, or comes free."""
+        taken, refusals, over = [], [], threading.Event()
+
+        def take():
+            while not over.is_set():
+                try:
+                    taken.append(psycopg.connect(self.url()))
+                except psycopg.OperationalError as error:
+                    refusals.append(str(error))
+                    over.wait(0.02)
+
+        taker = threading.Thread(target=take)
+        taker.start()
+        try:
+            eventually(lambda: len(refusals) > 20)
+            assert "too many clients" in refusals[-1]
+            yield
+        finally:
+            over.set()
+            taker.join()
+            for connection in taken:
+                connection.close()
+
     def _answers(self):
         try:
             psycopg.connect(self.url(), connect_timeout=5).close()
@@ -79,15 +123,50 @@ class Postgres(Process):
         shutil.rmtree(self.folder)
 
 
-class Redis(Process):
-    """It saves nothing, so it comes back empty from a restart."""
+class PgBouncer(Process):
+    """In transaction mode before a cluster. It hands out its sessions in turn, to show what leaks."""
 
-    def __init__(self, folder):
+    def __init__(self, postgres):
+        program = installed("pgbouncer", package="pgbouncer")
+        self.postgres, self.port = postgres, free_port()
+        settings = postgres.folder / f"pgbouncer-{self.port}.ini"
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 5\nserver_round_robin = 1\n"
+        )
+        settings.chmod(0o644)
+        super().__init__(
+            [program, settings],
+            log=settings.with_suffix(".log"),
+            is_ready=lambda: accepts_connections(self.port),
+            **({"user": "postgres", "cwd": postgres.folder} if os.geteuid() == 0 else {}),
+        )
+
+    def before(self, url):
+        """The URL of the same database, through the pooler."""
+        return url.replace(f":{self.postgres.port}/", f":{self.port}/")
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class Redis(Process):
+    """It saves nothing, so it comes back empty from a restart. `tls` is a certificate and its key."""
+
+    def __init__(self, folder, *, tls=None):
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.url = f"{'rediss' if tls else 'redis'}://127.0.0.1:{self.port}/0"
+        ports = ["--port", self.port]
+        if tls:
+            files = ["--tls-cert-file", tls[0], "--tls-key-file", tls[1]]
+            ports = ["--port", 0, "--tls-port", self.port, "--tls-auth-clients", "no", *files]
         program = installed("redis-server", "valkey-server", package="redis-server")
         super().__init__(
-            [program, "--bind", "127.0.0.1", "--port", self.port, "--save", "", "--dir", folder],
+            [program, "--bind", "127.0.0.1", *ports, "--save", "", "--dir", folder],
             log=Path(folder) / "redis.log",
             is_ready=lambda: accepts_connections(self.port),
         )

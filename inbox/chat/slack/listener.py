@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 from django.db import connection
@@ -15,6 +16,7 @@ from inbox.chat.rules.cards import NOTE_FIELD, Form
 from inbox.chat.slack import client
 from inbox.chat.slack.layout import VALUE, WORD_FIELD
 from inbox.config import current
+from inbox.core import reserve
 from inbox.core.connection import logging_failures
 from inbox.core.errors import Refused
 from inbox.core.send_errors import Retryability, SendFailed
@@ -52,7 +54,7 @@ def listen(ended: threading.Event, got_through: Callable[[], None]) -> None:
 def _on_envelope(socket: Any, request: Any) -> None:
     """It is acknowledged only once its work has been committed, so Slack shows a failure as one."""
     with logging_failures("The listener for slack"):
-        reply = receive(request.payload, envelope_id=request.envelope_id)
+        reply = reserve.run(partial(receive, request.payload, envelope_id=request.envelope_id))
         socket.send_socket_mode_response(
             {"envelope_id": request.envelope_id} | ({"payload": reply} if reply else {})
         )

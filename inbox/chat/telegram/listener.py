@@ -12,6 +12,7 @@ from inbox.chat.queries.accounts import TELEGRAM
 from inbox.chat.rules.cards import Form
 from inbox.chat.telegram import client
 from inbox.config import current
+from inbox.core import reserve
 from inbox.core.connection import close_if_unusable, is_outage
 from inbox.core.errors import Refused
 from inbox.core.send_errors import SendFailed
@@ -32,7 +33,7 @@ def listen(ended: threading.Event, got_through: Callable[[], None]) -> None:
             if ended.is_set():
                 return
             try:
-                receive(update)
+                reserve.run(partial(receive, update))
             except Exception as error:
                 if is_outage(error):
                     raise
