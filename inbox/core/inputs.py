@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from inbox.core.errors import Invalid
-from inbox.core.masking import mask, mask_credentials
+from inbox.core.masking import mask, mask_credentials, mask_output
 from inbox.core.text import byte_length, cut, join_ends, one_line, shorten, visible, without_blank_ends
 
 MAX_ID = 2**63 - 1
@@ -66,7 +66,7 @@ def up_to(limit: int, *, required: bool = False, keep_indent: bool = False) -> A
     return AfterValidator(check)
 
 
-def evidence(text: str, *, masking: Callable[[str], str] = mask) -> str:
+def evidence(text: str, *, masking: Callable[[str], str] = mask_output) -> str:
     """An agent's long text as it is stored. Only its two ends are kept, so only those are masked."""
     text, window = visible(text), MAX_EVIDENCE_BYTES // 2 + _MARGIN
     if len(text) <= 2 * window:

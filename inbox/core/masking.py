@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 
-from inbox.core.secret_names import MASK, Span, is_placeholder, is_prose, named_secrets
+from inbox.core.secret_names import MASK, Kept, Span, is_placeholder, is_prose, named_secrets
 from inbox.core.secret_places import placed_secrets
 
 _KEY = r"[A-Za-z0-9_-]"
@@ -85,14 +85,14 @@ _KEY_WITHOUT_BEGINNING = re.compile(
 )
 
 
-def mask(text: str, *, keep_names: bool = False) -> str:
+def mask(text: str, *, names: Kept = Kept.NOWHERE) -> str:
     """Replace each secret with [masked], keeping its name or the prefix that says what it was.
 
     Call it after `visible`, since a colour code can split a key, and before `cut`.
     """
     # A mask changes its neighbours' context, so look again. Real text settles at once.
     for _ in range(5):
-        masked = _mask_once(text, keep_names)
+        masked = _mask_once(text, names)
         if masked == text:
             break
         text = masked
@@ -101,19 +101,24 @@ def mask(text: str, *, keep_names: bool = False) -> str:
 
 def mask_credentials(text: str) -> str:
     """For a question, where "secret: billing-db-2024" names the very thing that is being approved."""
-    return mask(text, keep_names=True)
+    return mask(text, names=Kept.EVERYWHERE)
+
+
+def mask_output(text: str) -> str:
+    """For a log, where a sentence may name a secret and a file of settings may hold one in plain words."""
+    return mask(text, names=Kept.IN_SENTENCES)
 
 
 def looks_secret(text: str) -> bool:
     """Whether `mask` would hide any of this text."""
-    return _mask_once(text, keep_names=False) != text
+    return _mask_once(text, Kept.NOWHERE) != text
 
 
-def _mask_once(text: str, keep_names: bool) -> str:
+def _mask_once(text: str, names: Kept) -> str:
     if "PRIVATE KEY" in text:
         text = _replace(text, sorted(_private_keys(text)), f"{MASK} (private key)")
-    spans = _secrets(text, keep_names)
-    if keep_names:
+    spans = _secrets(text, names)
+    if names is Kept.EVERYWHERE:
         spans = (_before_any_command(text, start, end) for start, end in spans)
     return _replace(text, sorted((start, end) for start, end in spans if start < end), MASK)
 
@@ -135,7 +140,7 @@ def _replace(text: str, spans: list[Span], replacement: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _secrets(text: str, keep_names: bool) -> Iterator[Span]:
+def _secrets(text: str, names: Kept) -> Iterator[Span]:
     # The dotted capital I alone grows when lowered, which would shift every position after it.
     lowered = text.replace("\u0130", "I").lower()
     for start, shape in _KEY_SHAPES:
@@ -150,7 +155,7 @@ def _secrets(text: str, keep_names: bool) -> Iterator[Span]:
     if "Basic " in text:
         yield from (found.span(1) for found in _BASIC.finditer(text) if _is_encoded_login(found[1]))
     yield from placed_secrets(text, lowered)
-    yield from named_secrets(text, lowered, keep_names=keep_names)
+    yield from named_secrets(text, lowered, names)
 
 
 def _is_encoded_login(encoded: str) -> bool:

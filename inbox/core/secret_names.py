@@ -9,6 +9,14 @@ MASK = "[masked]"
 Span = tuple[int, int]
 
 
+class Kept(Enum):
+    """Where a value that reads as the name of a secret stays readable."""
+
+    NOWHERE = auto()  # as in 0.1, whose rows are matched by their masked text
+    IN_SENTENCES = auto()
+    EVERYWHERE = auto()
+
+
 class _Secrecy(Enum):
     """What a name says of its value."""
 
@@ -127,11 +135,8 @@ def is_prose(value: str) -> bool:
     return len(value) <= 200 and bool(_PROSE.fullmatch(value) or _CITATION.fullmatch(value))
 
 
-def named_secrets(text: str, lowered: str, *, keep_names: bool) -> Iterator[Span]:
-    """Where the values are. `lowered` is the text in lower case, at the same positions.
-
-    With `keep_names`, a value that reads as the name of a secret is not one.
-    """
+def named_secrets(text: str, lowered: str, names: Kept) -> Iterator[Span]:
+    """Where the values are. `lowered` is the text in lower case, at the same positions."""
     ends = {found.end() for hint in _HINTS if hint in lowered for found in _NAME_ENDS[hint].finditer(lowered)}
     done = 0
     for end in sorted(ends):
@@ -148,9 +153,10 @@ def named_secrets(text: str, lowered: str, *, keep_names: bool) -> Iterator[Span
             continue
         name = _name_before(text, end)
         if (says := _secrecy_of(name)) is not _Secrecy.NOTHING and (span := _value(name, says, separator)):
-            if (keep_names or _speaks_of_one(name, text, end)) and _only_names_it(
-                name, separator, text[span[0] : span[1]]
-            ):
+            may_stay = names is Kept.EVERYWHERE or (
+                names is Kept.IN_SENTENCES and _speaks_of_one(name, text, end)
+            )
+            if may_stay and _only_names_it(name, separator, text[span[0] : span[1]]):
                 continue
             done = span[1]
             yield span

@@ -68,9 +68,9 @@ def test_no_cut_leaves_a_piece_of_a_secret_wherever_it_falls():
 def test_text_is_masked_outside_any_transaction(agent, monkeypatch, method, path, body):
     row, depths, mask_once = agent.files("a"), [], masking._mask_once
 
-    def noting(text, keep_names):
+    def noting(text, names):
         depths.extend([len(connection.atomic_blocks)] * (text == "MARK"))
-        return mask_once(text, keep_names)
+        return mask_once(text, names)
 
     monkeypatch.setattr(masking, "_mask_once", noting)
     assert agent.request(method, path.format(row.id), json=body).is_success

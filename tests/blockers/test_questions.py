@@ -197,12 +197,14 @@ def test_a_verdict_may_name_the_digest_since_a_restore_takes_revisions_back(agen
     assert verdict(person, read, "done", digest=now.digest).status_code == 200
 
 
-def test_the_name_of_a_secret_is_shown_in_the_question_and_masked_in_the_log(agent):
+def test_the_name_of_a_secret_is_shown_in_the_question_and_in_a_sentence_of_the_log(agent):
     text = "Approve deleting secret: billing-db-2024"
     options = [{"word": "delete", "meaning": text}]
-    row = agent.files(text, item=text, missing=text, options=options, attempted=[text])
+    row = agent.files(
+        text, item=text, missing=text, options=options, attempted=[text, "secret: billing-db-2024"]
+    )
     assert (row.action, row.item, row.missing, row.options[0]["meaning"], row.masked) == (*[text] * 4, [])
-    assert "billing" not in row.attempted[0]["command"]
+    assert [each["command"] for each in row.attempted] == [text, "secret: [masked]"]
     assert agent.get("/readiness", item=text).json()["ready"] is False
     assert [each.id for each in agent.lists(item=text)] == [row.id]
 

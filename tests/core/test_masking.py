@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inbox.core.masking import looks_secret, mask, mask_credentials
+from inbox.core.masking import looks_secret, mask, mask_credentials, mask_output
 
 
 def noise(length, alphabet="aB3dE5gH7jK9mN1pQ"):
@@ -312,7 +312,7 @@ def test_a_random_value_is_masked_by_its_place_in_output_and_in_a_question(place
     chance = random.Random(place)
     for _ in range(50):
         secret = "".join(chance.choices(string.ascii_letters + string.digits, k=24))
-        for masking in (mask, mask_credentials):
+        for masking in (mask, mask_credentials, mask_output):
             assert masking(place.replace("§", secret)) == place.replace("§", "[masked]")
 
 
@@ -342,7 +342,7 @@ def test_a_random_value_is_masked_by_its_place_in_output_and_in_a_question(place
     ],
 )
 def test_harmless_text_in_such_places_stays_readable(text):
-    assert mask(text) == text
+    assert mask_output(text) == text
 
 
 def test_a_key_that_is_named_in_two_words_is_masked():
