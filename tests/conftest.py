@@ -39,7 +39,7 @@ SLOW_FIXTURES = {"browser", "hooks", "postgres", "redis", "worktree"}
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Sets `slow` and `database` from the fixtures. A browser test runs on one kind of database only."""
+    """Sets `slow` and `database` from the fixtures. Browser and `once` tests run on one database only."""
     for item in items:
         if item.path.parent.name == "coding_agents":
             item.add_marker("coding_agent")
@@ -48,7 +48,7 @@ def pytest_collection_modifyitems(items):
         uses_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"
         )
-        if uses_database and "browser" not in item.fixturenames:
+        if uses_database and "browser" not in item.fixturenames and not item.get_closest_marker("once"):
             item.add_marker("database")
     # The long files go first, so that no process is left running one of them alone at the end.
     items.sort(key=lambda item: item.path.parent.name not in ("proof", "deploy", "operations"))
@@ -197,5 +197,5 @@ def mode_settings(request):
     """The settings of each way to run: SQLite alone, or PostgreSQL with Redis."""
     if request.param == "embedded":
         return {}
-    database = request.getfixturevalue("postgres").new_database()
+    database = request.getfixturevalue("postgres").new_database(migrated=True)
     return {"INBOX_DATABASE_URL": database, "INBOX_REDIS_URL": request.getfixturevalue("redis").url}

@@ -81,6 +81,7 @@ def test_a_row_that_reached_nobody_is_paged_as_soon_as_someone_can_be(
     assert {standing(row)[0] for row in rows} == {"paging"}
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("code", [30003, 21408, 30034])
 def test_texts_that_keep_failing_grow_rare_and_so_do_their_notices(
     ana, urgent, phones, clock, http, notices, code

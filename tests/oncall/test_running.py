@@ -19,7 +19,7 @@ ANA, BOB = "+12025550101", "+12025550102"
 def test_on_celery_the_second_person_answers_by_text_and_the_waiting_agent_gets_the_word(
     tmp_path, postgres, redis
 ):
-    services = {"INBOX_DATABASE_URL": postgres.new_database(), "INBOX_REDIS_URL": redis.url}
+    services = {"INBOX_DATABASE_URL": postgres.new_database(migrated=True), "INBOX_REDIS_URL": redis.url}
     with (
         FakeTwilio() as twilio,
         LiveInbox(tmp_path, INBOX_PAGE_NEXT_AFTER="1s", **services, **twilio.settings) as inbox,
@@ -32,7 +32,7 @@ def test_on_celery_the_second_person_answers_by_text_and_the_waiting_agent_gets_
         eventually(inbox.is_worker_ticking)
         row = agent.files("Card processor key expired", urgent=True, options=["rotated", "pause"])
         waiting = pool.submit(agent.reads, row, wait=50)
-        assert twilio.wait_for(to=BOB).body.endswith(row.url)
+        assert row.url in twilio.wait_for(to=BOB).body.splitlines()
         # With INBOX_URL unset, the signature is that of the address served.
         assert twilio.reply(inbox.http, BOB, f"#{row.id} Rotated.") == f'#{row.id} answered "rotated".'
         assert (waiting.result().verdict, waiting.result().answered_by) == ("rotated", "bob")

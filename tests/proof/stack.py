@@ -34,7 +34,7 @@ class Stack(LiveInbox):
         defaults = {"INBOX_NOTIFY_URLS": self.notices.notify_url, "INBOX_REQUESTS_PER_MINUTE": 0}
         if postgres:
             self.redis = self._owned.enter_context(Redis(folder))
-            self.database_url = postgres.new_database()
+            self.database_url = postgres.new_database(migrated=True)
             defaults["INBOX_TICK"] = "1s"
             defaults |= {"INBOX_DATABASE_URL": self.database_url, "INBOX_REDIS_URL": self.redis.url}
         super().__init__(folder, **defaults | self.twilio.settings | settings)

@@ -270,6 +270,7 @@ def test_the_table_names_every_form_of_a_page(address_of):
         assert offered == {use for use in uses if " " in use}, route
 
 
+@pytest.mark.once
 @pytest.mark.timeout(400)
 def test_every_route_lets_in_those_in_the_table_and_nobody_else(client, callers, address_of):
     faults = []

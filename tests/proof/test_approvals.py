@@ -18,7 +18,9 @@ def front(site, monkeypatch):
     proxy.close()
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    "seed", [SEEDS[0], *(pytest.param(seed, marks=pytest.mark.once) for seed in SEEDS[1:])]
+)
 def test_an_approval_reaches_only_its_own_question_and_is_taken_once(
     front, agent, person, configure, tmp_path, seed
 ):

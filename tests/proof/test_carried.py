@@ -94,6 +94,7 @@ def test_a_typed_id(scene):
     scene.chooses("done")
     expect(scene.page.get_by_label("Price id")).to_be_focused()
     scene.page.keyboard.type("007_price__A")
+    let_pass(scene.page, 2)  # Typing takes time, in which a row that has moved comes to rest.
     scene.page.keyboard.press("Enter")
     assert scene.printed() == "007_price__A\n"
 

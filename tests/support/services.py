@@ -1,12 +1,14 @@
 """PostgreSQL and Redis, started on loopback from what is installed."""
 
 import contextlib
+import functools
 import glob
 import itertools
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -15,6 +17,7 @@ import psutil
 import psycopg
 import pytest
 
+from tests.support.live import ROOT, clean_environment
 from tests.support.processes import Process, accepts_connections, eventually, free_port
 
 # False during a test of the quick set, so that a missing mark shows even where everything is installed.
@@ -60,12 +63,25 @@ class Postgres(Process):
     def url(self, name="postgres"):
         return f"postgres://postgres@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
-        """Returns its URL."""
-        name = next(self._names)
+    def new_database(self, *, migrated=False):
+        """Returns its URL. Copying a migrated one is many times quicker than migrating."""
+        name, template = next(self._names), self._migrated if migrated else "template1"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
+
+    @functools.cached_property
+    def _migrated(self):
+        url = self.new_database()
+        with tempfile.TemporaryDirectory() as folder:
+            environment = clean_environment(INBOX_DATA_DIR=folder, INBOX_DATABASE_URL=url)
+            subprocess.run(
+                [sys.executable, ROOT / "manage.py", "migrate"],
+                env=environment,
+                check=True,
+                capture_output=True,
+            )
+        return url.rpartition("/")[2]
 
     @contextlib.contextmanager
     def frozen(self):
