@@ -13,13 +13,13 @@ from typing import Any, Unpack
 from blocker_client import filing, older_inbox, pictures, settings
 from blocker_client.asked import AskedStore
 from blocker_client.checks import TIME_LIMIT, Check, CheckStore
-from blocker_client.errors import BlockerError, Unreachable
+from blocker_client.errors import BlockerError, Refused, Unreachable
 from blocker_client.filing import Fields, Question, Ticket
 from blocker_client.limits import require_sendable_body
 from blocker_client.messages import Listener, OnMessage
 from blocker_client.row import Pulse, Readiness, Row
 from blocker_client.spool import Flushed, Spool
-from blocker_client.transport import Transport
+from blocker_client.transport import BAD_CERTIFICATE, Transport
 from blocker_client.verifying import Verified, verify_all
 from blocker_client.waiting import Wait, in_background, secret_route
 
@@ -80,6 +80,11 @@ class Client:
             if not spool:
                 raise
             row = self._spool.keep(prepared, because=error)
+        except Refused as refusal:
+            # It may be a captive portal's, which passes. The caller hears of it all the same.
+            if spool and refusal.status == BAD_CERTIFICATE:
+                self._spool.keep(prepared, because=Unreachable(str(refusal)))
+            raise
         if not row.spooled:
             self._own_digests[row.id] = row.expected_digest
         if kept_check and row.status in ("open", "spooled"):

@@ -29,8 +29,8 @@ Payload = Mapping[str, Any] | bytes
 
 MAX_REQUEST_BYTES = 1_000_000
 _QUOTAS = ("too_many_open", "upload_quota")  # 429s that no short pause will mend
-_EXPIRED = 10  # OpenSSL's X509_V_ERR_CERT_HAS_EXPIRED
-_BAD_CERTIFICATE = 526  # the status that proxies give it
+_OUT_OF_DATE = (9, 10)  # OpenSSL's codes for a certificate that is not yet valid, or has expired
+BAD_CERTIFICATE = 526  # the status that proxies give it
 _FIRST_PAUSE = 0.1
 _RETRY_WITHIN = 3.0
 _HEADER_SAFE = "".join(chr(code) for code in range(0x20, 0x7F) if chr(code) not in '%"')
@@ -147,12 +147,12 @@ class Transport:
             return reply, reply.read()
         except (OSError, http.client.HTTPException) as error:
             # One that has expired is an outage: the inbox's operator renews it, and kept filings then go.
-            if isinstance(error, ssl.SSLCertVerificationError) and error.verify_code != _EXPIRED:
+            if isinstance(error, ssl.SSLCertVerificationError) and error.verify_code not in _OUT_OF_DATE:
                 raise Refused(
                     f"The certificate of {self.settings.url} is not trusted "
                     f"({error.verify_message.rstrip('.')}). Check BLOCKER_URL. "
                     "To trust a private authority, set SSL_CERT_FILE to its certificate.",
-                    status=_BAD_CERTIFICATE,
+                    status=BAD_CERTIFICATE,
                     code=NOT_THE_INBOX,
                 ) from error
             cause = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__

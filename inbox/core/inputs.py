@@ -8,13 +8,15 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from inbox.core.errors import Invalid
-from inbox.core.masking import mask, mask_credentials, mask_output
+from inbox.core.masking import mask, mask_credentials, mask_output, mask_private_keys
 from inbox.core.text import byte_length, cut, join_ends, one_line, shorten, visible, without_blank_ends
 
 MAX_ID = 2**63 - 1
 MAX_LABEL = 255
 MAX_EVIDENCE_BYTES = 16 * 1024
-_MARGIN = 8 * 1024  # characters: more than a private key has
+# In characters, at each end of a long text.
+_MARGIN, _MAY_FALL_SHORT = 8 * 1024, 1024
+_FIRST_WINDOW, _WIDEST_WINDOW = MAX_EVIDENCE_BYTES // 2 + _MARGIN, 128 * 1024
 # With both letters and digits, it may be the rest of a still longer secret.
 _RUN_OF_A_KEY = re.compile(r"(?=\S{0,200}\d)(?=\S{0,200}[A-Za-z])[\w+/=.-]+", re.ASCII)
 
@@ -68,14 +70,19 @@ def up_to(limit: int, *, required: bool = False, keep_indent: bool = False) -> A
 
 def evidence(text: str, *, masking: Callable[[str], str] = mask_output) -> str:
     """An agent's long text as it is stored. Only its two ends are kept, so only those are masked."""
-    text, window = visible(text), MAX_EVIDENCE_BYTES // 2 + _MARGIN
-    if len(text) <= 2 * window:
-        return cut(masking(text), MAX_EVIDENCE_BYTES)
-    # Half a secret has lost its shape or its name, so what lies next to the cut is dropped after masking.
-    head, tail = masking(text[:window])[:-_MARGIN], masking(text[-window:])
-    run = _RUN_OF_A_KEY.match(tail)
-    tail = tail[max(_MARGIN, run.end() if run else 0) :]
-    return join_ends(head, tail, size=byte_length(text), limit_bytes=MAX_EVIDENCE_BYTES)
+    # A key in a log may be known only by its first and last lines together, however far apart they are.
+    text, window = mask_private_keys(visible(text)), _FIRST_WINDOW
+    while len(text) > 2 * window:
+        head, tail = masking(text[:window]), masking(text[-window:])
+        # Masks shorten a text, so a window that is full of secrets must be wider to fill its half.
+        if window < _WIDEST_WINDOW and min(len(head), len(tail)) < _FIRST_WINDOW - _MAY_FALL_SHORT:
+            window *= 2
+            continue
+        # Half a secret has lost its shape or its name, so what lies next to the cut is dropped.
+        run = _RUN_OF_A_KEY.match(tail)
+        head, tail = head[:-_MARGIN], tail[max(_MARGIN, run.end() if run else 0) :]
+        return join_ends(head, tail, size=byte_length(text), limit_bytes=MAX_EVIDENCE_BYTES)
+    return cut(masking(text), MAX_EVIDENCE_BYTES)
 
 
 def label(text: str, *, masking: Callable[[str], str] = mask) -> str:

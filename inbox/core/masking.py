@@ -114,9 +114,14 @@ def looks_secret(text: str) -> bool:
     return _mask_once(text, Kept.NOWHERE) != text
 
 
+def mask_private_keys(text: str) -> str:
+    if "PRIVATE KEY" not in text:
+        return text
+    return _replace(text, sorted(_private_keys(text)), f"{MASK} (private key)")
+
+
 def _mask_once(text: str, names: Kept) -> str:
-    if "PRIVATE KEY" in text:
-        text = _replace(text, sorted(_private_keys(text)), f"{MASK} (private key)")
+    text = mask_private_keys(text)
     spans = _secrets(text, names)
     if names is Kept.EVERYWHERE:
         spans = (_before_any_command(text, start, end) for start, end in spans)

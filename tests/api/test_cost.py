@@ -54,6 +54,19 @@ def test_no_cut_leaves_a_piece_of_a_secret_wherever_it_falls():
         assert not any(value[at : at + 8] in kept for at in range(0, len(value) - 8, 8))
 
 
+def test_a_key_with_a_log_prefix_on_every_line_is_masked_across_the_cut():
+    lines = [BEGIN, *(f"{number:03}" + "aB3dE5gH" * 7 for number in range(200)), END]
+    key, log = "".join(f"web-1 | {line}\n" for line in lines), "all is well\n"
+    for text in (log * 500 + key + log * 4000, log * 4000 + key + log * 500):
+        assert "aB3dE5gH" not in evidence(text)
+
+
+@pytest.mark.parametrize("count", [600, 10_000])
+def test_a_log_full_of_secrets_keeps_its_last_error(count):
+    kept = evidence(f"Authorization: Bearer {'aB3dE5gH' * 9}\n" * count + "FATAL: last")
+    assert (kept.endswith("FATAL: last"), len(kept) > 14_000, "aB3dE5gH" in kept) == (True, True, False)
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body"),
     [

@@ -53,9 +53,11 @@ def test_login_fails_until_the_certificate_is_trusted(url, home, tmp_path, monke
     assert f"Signed in to {url} as ada" in capsys.readouterr().err
 
 
-def test_a_filing_is_refused_and_not_spooled(url):
-    with pytest.raises(Refused, match="is not trusted"):
-        Client(url, "bia_token").file("Rotate the key")
+def test_each_filing_fails_aloud_and_is_kept_until_the_certificate_is_trusted(url, tmp_path):
+    for action in ("Rotate the key", "Renew the domain"):
+        with pytest.raises(Refused, match="is not trusted"):
+            Client(url, "bia_token").file(action)
+        assert any(action in path.read_text() for path in tmp_path.glob("**/spool/*.json"))
 
 
 @pytest.mark.parametrize("url", [-1], indirect=True)

@@ -79,8 +79,14 @@ def test_a_backup_is_made_and_restored(inbox, tmp_path):
 
 
 def test_a_slow_statement_is_not_taken_for_a_frozen_server(inbox):
-    slow = "connection.cursor().execute('SELECT pg_sleep(2.5)')"
-    assert inbox.python(f"from django.db import connection; {slow}; print('done')") == "done"
+    said = inbox.python(
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "def slow():\n"
+        "    from django.db import connection\n"
+        "    connection.cursor().execute('SELECT pg_sleep(2.5)')\n"
+        "print(ThreadPoolExecutor().submit(slow).exception())"
+    )
+    assert said == "None"
 
 
 def test_a_statement_that_never_ends_is_given_up_and_cancelled(inbox):

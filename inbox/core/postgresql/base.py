@@ -19,7 +19,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.is_pooled = False
         with silence.failing_fast():
             opened = super().get_new_connection(conn_params)
-        silence.watch(opened, conn_params)
+        silence.watch(opened, conn_params, lambda: self.is_pooled)
         opened.autocommit = True
         # A pooler greets its clients with a process id of its own making.
         self.is_pooled = opened.execute("SELECT pg_backend_pid()").fetchone()[0] != opened.info.backend_pid

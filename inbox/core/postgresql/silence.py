@@ -40,7 +40,9 @@ def failing_fast() -> Iterator[None]:
         raise
 
 
-def watch(connection: psycopg.Connection[Any], parameters: dict[str, Any]) -> None:
+def watch(
+    connection: psycopg.Connection[Any], parameters: dict[str, Any], is_pooled: Callable[[], bool]
+) -> None:
     """From now on, a statement that the server will not answer closes the connection and raises."""
     info = connection.info
     same_server = parameters | {
@@ -52,7 +54,10 @@ def watch(connection: psycopg.Connection[Any], parameters: dict[str, Any]) -> No
 
     def check(silent_for: float) -> str:
         # Commands run on the main thread, and a migration or a restore takes as long as it takes.
-        if silent_for > _LONGEST_SECONDS and threading.current_thread() is not threading.main_thread():
+        is_a_command = threading.current_thread() is threading.main_thread()
+        if is_a_command and is_pooled():
+            return ""  # A pool that is full is as silent as a frozen server.
+        if silent_for > _LONGEST_SECONDS and not is_a_command:
             return f"PostgreSQL did not finish a statement in {_LONGEST_SECONDS:g} seconds"
         return "" if _answers(same_server) else _SILENT
 
