@@ -71,6 +71,7 @@ def test_linking_brings_no_backlog(chat, person, files, clock):
     assert chat.messages == []
 
 
+@pytest.mark.once
 def test_only_weighty_rows_sound_and_in_quiet_hours_only_urgent_ones(telegram, person, agent, files, clock):
     ana = telegram.link(person)
 

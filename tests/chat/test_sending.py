@@ -4,6 +4,7 @@ import contextlib
 import json
 from datetime import timedelta
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -74,6 +75,7 @@ def test_the_largest_row_that_is_shown_whole_fits_with_all_its_remarks(chat, ana
     assert not Message.objects.filter(state="failed")
 
 
+@pytest.mark.once
 def test_a_429_stops_every_send_for_as_long_as_it_asks_and_uses_up_no_try(chat, ana, bo, files, clock):
     chat.fail(429, retry_after=30, times=40)
     files()

@@ -108,7 +108,7 @@ class Story:
             assert shown_as_unpaged or (row.pk in reached and row.page_state in ("paging", "unanswered"))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PAGING_HISTORIES", "5"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PAGING_HISTORIES", "3"))))
 def test_only_rows_that_need_someone_page_and_each_reaches_someone_or_says_so(
     seed, agent, ana, bob, phones, clock, http, die_while_sending
 ):

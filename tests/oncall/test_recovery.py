@@ -20,6 +20,7 @@ REMEDIES = ["joins", "override", "links chat", "own remedy"]
 CASES = [(obstacle, remedy) for obstacle in OBSTACLES for remedy in REMEDIES]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PAGING_HISTORIES", len(CASES)))))
 def test_a_row_that_reached_nobody_is_paged_as_soon_as_someone_can_be(
     seed, agent, new_person, on_call, phones, telegram, clock, configure, http

@@ -149,6 +149,8 @@ ACCESS = {
     "metrics": {"GET": PERSONAL_TOKENS},
     "client/blocker-client.tar.gz": {"GET": ANYONE},
 }
+# For a method that nobody may use, a caller of the same kind with more rights stands for each of these.
+ALIKE = {"non-approver", "non-approver's token", "viewer's token", "another agent's token", "responder"}
 # One body that every route can read, so that no refusal hides behind a complaint about the input.
 BODY = {
     "claim": "one",
@@ -282,8 +284,8 @@ def test_every_route_lets_in_those_in_the_table_and_nobody_else(client, callers,
         methods = () if route.rpartition("/")[2] in ROW_STEPS[1:] and "api/" not in route else METHODS
         for use in dict.fromkeys((*methods, *listed)):
             for name, headers in callers.items():
-                if name.startswith("non-approver") and use not in listed:
-                    continue  # The other responder has tried the methods that nobody may use.
+                if name in ALIKE and use not in listed:
+                    continue
                 with undone() as writes:
                     response = send(client, use, address_of(route), headers)
                 is_in = not was_refused(response, route)

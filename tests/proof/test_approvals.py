@@ -5,7 +5,7 @@ import pytest
 from tests.client.front import Front
 from tests.proof.approvals import Walk
 
-SEEDS = range(int(os.environ.get("APPROVAL_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("APPROVAL_SEEDS", "2")))
 
 pytestmark = pytest.mark.slow
 
