@@ -71,6 +71,11 @@ class Config:
         return [name for name in TWILIO_SETTINGS if not getattr(self, SETTINGS[name].name)]
 
     @property
+    def twilio_set_up(self) -> tuple[str, ...]:
+        """It holds the token, so store only a keyed hash of it."""
+        return self.twilio_account_sid, self.twilio_auth_token, self.twilio_from, self.twilio_api_url
+
+    @property
     def sms_is_on(self) -> bool:
         return not self.twilio_unset
 

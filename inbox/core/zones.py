@@ -1,9 +1,16 @@
-"""The time zones that a menu offers."""
+"""A person's time zone, and those that a menu offers."""
 
 from functools import cache
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
+
+from inbox.config import current
+from inbox.models import Person
 
 _REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
+
+
+def zone_of(person: Person) -> ZoneInfo:
+    return ZoneInfo(person.time_zone) if person.time_zone else current().time_zone
 
 
 def zone_names(chosen: str = "") -> list[str]:

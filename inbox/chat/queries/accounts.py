@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 
@@ -10,6 +9,7 @@ from inbox.chat.rules.noise import quiet_ends
 from inbox.config import current
 from inbox.core.errors import Forbidden
 from inbox.core.links import base_url
+from inbox.core.zones import zone_of
 from inbox.models import ChatAccount, ChatService
 from inbox.notices.queries import tests_under_way
 
@@ -38,8 +38,7 @@ def responder(service: str, user_id: str) -> ChatAccount:
 
 
 def quiet_until(account: ChatAccount, now: datetime) -> datetime | None:
-    zone = ZoneInfo(account.person.time_zone) if account.person.time_zone else current().time_zone
-    return quiet_ends(now, start=account.quiet_from, end=account.quiet_until, zone=zone)
+    return quiet_ends(now, start=account.quiet_from, end=account.quiet_until, zone=zone_of(account.person))
 
 
 def shared_channel(service: str) -> str:

@@ -9,8 +9,9 @@ from inbox import hooks
 from inbox.core.links import base_url
 from inbox.core.signals import nudge
 from inbox.core.transactions import advisory_lock, atomic_write
+from inbox.core.zones import zone_of
 from inbox.models import Person, ShiftNews
-from inbox.oncall.queries.plan import Plan, read_plan, zone_of
+from inbox.oncall.queries.plan import Plan, read_plan
 
 Result = TypeVar("Result")
 

@@ -28,9 +28,7 @@ class Reach:
 
 def present_sender() -> str:
     """Differs after any change to Twilio's settings. What failed before it may work now."""
-    config = current()
-    settings = config.twilio_account_sid, config.twilio_auth_token, config.twilio_from, config.twilio_api_url
-    return salted_hmac("sender", repr(settings), algorithm="sha256").hexdigest()[:16]
+    return salted_hmac("sender", repr(current().twilio_set_up), algorithm="sha256").hexdigest()[:16]
 
 
 def knows_the_sender(text: Text) -> bool:

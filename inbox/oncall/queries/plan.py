@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from inbox.config import current
+from inbox.core.zones import zone_of
 from inbox.models import Override, Person, Rota, ShiftNews
 from inbox.oncall.queries.oncall import NOBODY_ON_CALL, members
 from inbox.oncall.queries.ways import why_unreachable
@@ -135,10 +136,6 @@ def shift_news(person: Person, now: datetime) -> list[str]:
         stint = plan.stint_in_words(Gain(person, news.moment, news.starts_at), now, zone_of(person))
         said.setdefault(stint, f"{stint} {news.cause}")
     return list(said.values())[:_NEWS_SHOWN]
-
-
-def zone_of(person: Person) -> ZoneInfo:
-    return ZoneInfo(person.time_zone) if person.time_zone else current().time_zone
 
 
 def time_in_words(moment: datetime, zone: ZoneInfo) -> str:

@@ -24,12 +24,7 @@ class Way:
         """Differs after anything that could make a failed page succeed, such as new credentials."""
         config = current()
         set_up = {
-            SMS: (
-                config.twilio_account_sid,
-                config.twilio_auth_token,
-                config.twilio_from,
-                config.twilio_api_url,
-            ),
+            SMS: config.twilio_set_up,
             "slack": (config.slack_bot_token, config.slack_api_url),
             "telegram": (config.telegram_token, config.telegram_api_url),
         }

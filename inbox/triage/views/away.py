@@ -1,14 +1,14 @@
 """Who is away, and until when."""
 
-from datetime import date, datetime, time, tzinfo
+from datetime import date, datetime, time
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.decorators import method_decorator
 
 from inbox.blockers.queries.approvals import Team
+from inbox.core.zones import zone_of
 from inbox.models import Person
 from inbox.people.actions.people import set_away
 from inbox.triage.forms import AwayForm
@@ -25,7 +25,7 @@ class AwayView(FormsView):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         now, people = timezone.now(), Team().responders
         away = [
-            (person, person.away_until.astimezone(_zone_of(person)).date(), str(_zone_of(person)))
+            (person, person.away_until.astimezone(zone_of(person)).date(), str(zone_of(person)))
             for person in people
             if person.away_until and not person.is_here(now)
         ]
@@ -33,13 +33,9 @@ class AwayView(FormsView):
         return context | {"people": people, "away": away, "chosen": chosen}
 
     def do_away(self, person: Person, until: date) -> HttpResponse:
-        set_away(person_id=person.pk, until=datetime.combine(until, time(), _zone_of(person)), **self.actor)
+        set_away(person_id=person.pk, until=datetime.combine(until, time(), zone_of(person)), **self.actor)
         return self.success(f"{person.name} is away, and back on {until.day} {until:%b %Y}.")
 
     def do_back(self, person: Person) -> HttpResponse:
         set_away(person_id=person.pk, until=None, **self.actor)
         return self.success(f"{person.name} is back.")
-
-
-def _zone_of(person: Person) -> tzinfo:
-    return ZoneInfo(person.time_zone) if person.time_zone else timezone.get_default_timezone()
